@@ -1,0 +1,54 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Start
+    chapters:
+      - file: chapters/tour
+  - caption: Text
+    chapters:
+      - file: chapters/subwords
+      - file: chapters/text-files
+      - file: chapters/toy-grammar
+      - file: chapters/corpora
+      - file: chapters/batches
+  - caption: Model
+    chapters:
+      - file: chapters/why-attention
+      - file: chapters/attention
+      - file: chapters/many-heads
+      - file: chapters/embeddings
+      - file: chapters/layers
+      - file: chapters/configuration
+      - file: chapters/transformer
+  - caption: Learning
+    chapters:
+      - file: chapters/loss
+      - file: chapters/optimisers
+      - file: chapters/search
+      - file: chapters/devices
+      - file: chapters/model-folder
+      - file: chapters/translator
+      - file: chapters/evaluation
+  - caption: A real run
+    chapters:
+      - file: chapters/recipes
+      - file: chapters/many-devices
+      - file: chapters/step
+      - file: chapters/checkpoints
+      - file: chapters/preparation
+      - file: chapters/watching
+      - file: chapters/training
+      - file: chapters/multi30k
+  - caption: Appendix
+    chapters:
+      - file: chapters/command-line
+      - file: chapters/paper-and-code
+      - file: chapters/torchtext
+  - caption: Manual
+    chapters:
+      - file: book/manual/command-line
+      - file: book/manual/python
+      - file: book/manual/recipes
+      - file: book/manual/model-folder
+      - file: book/manual/bundled-model
+      - file: book/manual/repository

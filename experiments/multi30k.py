@@ -1,0 +1,50 @@
+"""Train on Multi30k with one thread, and write results/NAME.json.
+
+The test set is scored only for the runs whose figure is final.
+"""
+
+import argparse
+
+import torch
+from measure import measured_run, scores
+from provenance import RESULTS, ROOT, write_result
+
+from allyouneed.corpus import load_corpus
+from allyouneed.recipe import load_recipe
+
+RECIPES = ROOT / "experiments/recipes"
+# name: corpus, recipe, minutes (or the recipe's steps), splits to score
+RUNS = {
+    "default": ("multi30k-tok", "default", None, ["validation", "test"]),
+    "ten-minutes": ("multi30k", "default", 10, ["validation", "test"]),
+    "adam": ("multi30k-tok", RECIPES / "adam.toml", None, ["validation"]),
+    "paper-form": (
+        "multi30k-tok",
+        RECIPES / "paper-form.toml",
+        None,
+        ["validation"],
+    ),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=RUNS)
+    name = parser.parse_args().name
+    corpus, recipe, minutes, splits = RUNS[name]
+    torch.set_num_threads(1)
+    translator, facts = measured_run(
+        load_corpus(corpus, "train"),
+        ROOT / "runs" / name,
+        validation=load_corpus(corpus, "validation"),
+        recipe=load_recipe(recipe),
+        minutes=minutes,
+        seed=0,
+        device="cpu",
+    )
+    tokenize = "none" if corpus == "multi30k-tok" else "13a"
+    found = {
+        split: scores(translator, load_corpus(corpus, split), tokenize)
+        for split in splits
+    }
+    result = {"corpus": corpus, **found, **facts}
+    write_result(RESULTS / f"{name}.json", result, seed=0)
