@@ -7,18 +7,19 @@ from pathlib import Path
 
 from docutils import nodes
 
-DIRECTIVE = re.compile(r"\A(#\s?\|.*\n)+")
+DIRECTIVE = re.compile(r"\A(#\s?\|.*\n|# NBVAL_.*\n)+")
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
 
 def mark_exported_cells(app, doctree):
-    """Replace a cell's `#| export` line by a class that book.css labels."""
+    """Hide directives, and give exported cells a class for book.css."""
     for block in doctree.findall(nodes.literal_block):
         is_input = "cell_input" in block.parent.get("classes", [])
-        if is_input and DIRECTIVE.match(block.astext()):
-            block.rawsource = DIRECTIVE.sub("", block.astext())
-            block.children = [nodes.Text(block.rawsource)]
-            block.parent["classes"].append("exported")
+        if is_input and (found := DIRECTIVE.match(block.astext())):
+            block.rawsource = block.astext()[found.end() :]
+            block[:] = [nodes.Text(block.rawsource)]
+            if "export" in found[0]:
+                block.parent["classes"].append("exported")
 
 
 def copy_mathjax(app, error):

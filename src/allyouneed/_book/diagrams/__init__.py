@@ -1,0 +1,1 @@
+"""The longer drawings, kept out of the reader's way."""
