@@ -7,6 +7,7 @@ __all__ = ["main"]
 
 # %% ../../chapters/command-line.ipynb #imports
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -224,10 +225,33 @@ def _evaluate(
         print(f"chrF {scores.chrf:.2f}")
 
 
+# %% ../../chapters/command-line.ipynb #export
+@_app.command("export")
+def _export(
+    format: Annotated[str, _option("NAME", "ctranslate2.")],
+    out: Annotated[Path, _option("DIR", "A new folder for the export.")],
+    model: _Model = None,
+) -> None:
+    """Write a model in the format of another engine."""
+    if format != "ctranslate2":
+        raise ValueError(f"--format must be ctranslate2, not {format!r}.")
+    from allyouneed.export import export_ctranslate2
+    from allyouneed.translator import Translator
+
+    export_ctranslate2(Translator.load(model, "cpu"), out)
+
+
 # %% ../../chapters/command-line.ipynb #main
 def main() -> None:
     """Run the `allyouneed` command. A user's mistake gets one message."""
     try:
         _app(prog_name="allyouneed")
-    except (ValueError, OSError, FloatingPointError, MemoryError) as error:
+    except (ValueError, OSError, FloatingPointError, ImportError) as error:
         sys.exit(f"Error: {error}")
+    except (MemoryError, RuntimeError) as error:
+        if not re.search("MemoryError|(allocate|out of) memory", repr(error)):
+            raise
+        sys.exit(
+            "Error: There is not enough memory. Use a smaller model, more "
+            "micro_batches in the recipe, or a smaller --batch-size."
+        )
