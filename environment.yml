@@ -1,0 +1,22 @@
+# From the root of a checkout: conda env create -f environment.yml
+name: allyouneed
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pytorch>=2.6
+  - numpy>=1.26
+  - rich>=13
+  - sacrebleu>=2.4
+  - safetensors>=0.4.5
+  - sentencepiece>=0.2
+  - typer>=0.15
+  # To run the chapters:
+  - ipykernel
+  - jupyterlab
+  - matplotlib-base>=3.8
+  - spacy>=3.7
+  - pip
+  - pip:
+      - -e .

@@ -1,0 +1,103 @@
+import io
+import shutil
+import sys
+from typing import NamedTuple
+
+import pytest
+import torch
+from hypothesis import settings
+
+from allyouneed import toy, train
+from allyouneed.cli import main
+from allyouneed.recipe import load_recipe
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60
+)
+settings.load_profile("seeded")
+
+TINY = """
+steps = 10
+batch_tokens = 240
+warmup = 3
+validate_every = 5
+
+[model]
+vocab_size = 400
+encoder_layers = 1
+decoder_layers = 1
+d_model = 16
+d_ff = 32
+heads = 2
+"""
+
+
+@pytest.fixture(scope="session")
+def recipe_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("recipe") / "tiny.toml"
+    path.write_text(TINY)
+    return path
+
+
+@pytest.fixture(scope="session")
+def recipe(recipe_file):
+    return load_recipe(recipe_file)
+
+
+@pytest.fixture(scope="session")
+def pairs():
+    return toy.pairs(120)
+
+
+@pytest.fixture(scope="session")
+def pairs_file(tmp_path_factory, pairs):
+    path = tmp_path_factory.mktemp("data") / "pairs.tsv"
+    path.write_text("".join(f"{a}\t{b}\n" for a, b in pairs), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def finished_run(tmp_path_factory, pairs, recipe):
+    folder = tmp_path_factory.mktemp("run")
+    train(pairs, folder, recipe=recipe, device="cpu")
+    return folder
+
+
+@pytest.fixture
+def run_folder(finished_run, tmp_path):
+    """A finished run of a tiny model, which the test may damage."""
+    return shutil.copytree(finished_run, tmp_path / "run")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def assert_refused(self, *words):
+        assert self.status != 0
+        assert self.out == ""
+        assert self.err.count("Error:") == 1
+        for word in words:
+            assert str(word) in self.err.partition("Error:")[2]
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run the command in this process. A traceback fails the test."""
+
+    def run(*arguments, stdin=b""):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["allyouneed", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsys.readouterr()
+        code = ending.value.code
+        if isinstance(code, str):
+            return Outcome(1, out, err + code)
+        return Outcome(code or 0, out, err)
+
+    threads = torch.get_num_threads()
+    yield run
+    torch.set_num_threads(threads)

@@ -1,0 +1,103 @@
+"""The rules that hold the book and the package together."""
+
+import ast
+import importlib
+import json
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+import allyouneed
+from allyouneed.corpus import load_corpus
+
+ROOT = Path(__file__).parents[1]
+CHAPTERS = re.findall(r"chapters/(\S+)", (ROOT / "_toc.yml").read_text())
+PUBLIC = {
+    "attention": "attention attention_weights",
+    "batching": "Batch Example causal_mask encode_pairs endless_groups "
+    "group_by_length pad padding_mask",
+    "cli": "main",
+    "config": "ModelConfig",
+    "corpus": "hold_out load_corpus",
+    "device": "choose_device training_precision",
+    "embedding": "LearnedPositions SinusoidalPositions TiedEmbedding "
+    "sinusoids",
+    "evaluation": "Scores score",
+    "export": "export_ctranslate2",
+    "files": "Pair read_lines read_pairs read_parallel",
+    "layers": "DecoderLayer Dropout EncoderLayer FeedForward Residual",
+    "loss": "Objective smoothed_cross_entropy",
+    "model": "AttentionMaps Decoder DecoderState Encoder EncoderDecoder "
+    "SearchState Transformer attention_maps",
+    "monitor": "read_log",
+    "multihead": "KeyValueCache MultiHeadAttention",
+    "optim": "Muon WeightAverage inverse_sqrt_schedule linear_schedule "
+    "orthogonalize split_parameters",
+    "recipe": "Recipe load_recipe",
+    "search": "Hypothesis beam_search length_penalty",
+    "tokenizer": "BOS EOS PAD Tokenizer UNK normalize",
+    "toy": "Sentence pairs sentence",
+    "training": "train",
+    "translator": "Translator",
+}
+
+
+def text_of(chapter):
+    return (ROOT / f"chapters/{chapter}.ipynb").read_text(encoding="utf-8")
+
+
+def modules_in_order():
+    found = (re.search(r"default_exp (\w+)", text_of(c)) for c in CHAPTERS)
+    return [match[1] for match in found if match]
+
+
+def test_every_notebook_is_in_the_table_of_contents():
+    notebooks = [path.stem for path in ROOT.glob("chapters/*.ipynb")]
+    assert sorted(notebooks) == sorted(CHAPTERS)
+
+
+def test_a_module_imports_only_from_earlier_chapters():
+    modules = modules_in_order()
+    for place, module in enumerate(modules):
+        source = (ROOT / f"src/allyouneed/{module}.py").read_bytes()
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                needed = node.module or node.names[0].name
+                assert needed in modules[:place], f"{module} needs {needed}"
+
+
+def test_the_public_names_are_the_chosen_ones():
+    for name in modules_in_order():
+        module = importlib.import_module(f"allyouneed.{name}")
+        assert sorted(module.__all__) == PUBLIC.get(name, "").split()
+    for name in allyouneed.__all__:
+        assert getattr(allyouneed, name).__name__ == name
+
+
+def test_the_manual_names_every_field_of_a_recipe():
+    manual = (ROOT / "book/manual/recipes.md").read_text(encoding="utf-8")
+    for field in fields(allyouneed.Recipe) + fields(allyouneed.ModelConfig):
+        assert field.name == "model" or f"`{field.name}`" in manual
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_notebook_was_run_from_top_to_bottom(chapter):
+    cells = json.loads(text_of(chapter))["cells"]
+    counts = [c["execution_count"] for c in cells if c["cell_type"] == "code"]
+    assert counts == list(range(1, len(counts) + 1))
+
+
+@pytest.mark.multi30k
+def test_no_notebook_quotes_the_corpus():
+    book = "".join(map(text_of, CHAPTERS))
+    book = re.sub(r"base64,[A-Za-z0-9+/=]+", "", book)
+    words = re.findall(r"\w+", book.lower())
+    runs = set(zip(*(words[i:] for i in range(7)), strict=False))
+    for split in ("train", "validation", "test"):
+        for pair in load_corpus("multi30k", split):
+            for sentence in pair:
+                its = re.findall(r"\w+", sentence.lower())
+                if tuple(its[:7]) in runs:
+                    assert " ".join(its) not in " ".join(words)

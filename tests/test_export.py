@@ -1,0 +1,81 @@
+import subprocess
+import sys
+
+import ctranslate2
+import pytest
+import sentencepiece
+import torch
+
+from allyouneed import ModelConfig, Tokenizer, Transformer, Translator, toy
+from allyouneed._book.checks import randomize
+from allyouneed.batching import pad
+from allyouneed.export import export_ctranslate2
+from allyouneed.search import beam_search
+from allyouneed.tokenizer import EOS
+
+SENTENCES = [source for source, _ in toy.pairs(12)] + ["½ 🙂"]
+
+
+@pytest.mark.parametrize("norm", ["before", "after"])
+@pytest.mark.parametrize("positions", ["sinusoidal", "learned"])
+@pytest.mark.parametrize("bias", [True, False])
+def test_greedy_outputs_and_scores_agree(tmp_path, norm, positions, bias):
+    torch.manual_seed(0)
+    tokenizer = Tokenizer.train(SENTENCES[:-1], 320)
+    config = ModelConfig(
+        vocab_size=len(tokenizer),
+        encoder_layers=2,
+        decoder_layers=3,
+        d_model=32,
+        d_ff=48,
+        heads=4,
+        norm=norm,
+        positions=positions,
+        feed_forward_bias=bias,
+    )
+    model = randomize(Transformer(config)).eval()
+    export_ctranslate2(Translator(model, tokenizer), tmp_path)
+    engine = ctranslate2.Translator(str(tmp_path))
+    pieces = sentencepiece.SentencePieceProcessor(
+        f"{tmp_path}/tokenizer.model"
+    )
+    for sentence in SENTENCES:
+        source = [*tokenizer.encode(sentence), EOS]
+        [ours] = beam_search(model, pad([source]), 1, 0.0, extra_length=0)
+        [theirs] = engine.translate_batch(
+            [pieces.encode(sentence, out_type=str)],
+            beam_size=1,
+            max_decoding_length=len(source),
+            length_penalty=0,
+            return_scores=True,
+        )
+        assert theirs.hypotheses[0] == tokenizer.pieces(ours.tokens)
+        # The engine gives the three banned tokens' share to the others.
+        assert theirs.scores[0] == pytest.approx(ours.score, rel=0.02)
+
+
+def test_the_command_exports_the_bundled_model(cli, tmp_path):
+    command = "export", "--format", "ctranslate2", "--out", tmp_path / "a/b"
+    assert cli(*command) == (0, "", "")
+    assert ctranslate2.contains_model(str(tmp_path / "a/b"))
+    cli(*command).assert_refused("in use")
+
+
+def test_an_unknown_format_is_refused(cli, tmp_path):
+    outcome = cli("export", "--format", "onnx", "--out", tmp_path)
+    outcome.assert_refused("onnx", "ctranslate2")
+
+
+def test_a_missing_extra_is_named(tmp_path):
+    program = (
+        "import sys; sys.modules['ctranslate2'] = None\n"
+        "from allyouneed.cli import main; main()"
+    )
+    arguments = ["export", "--format", "ctranslate2", "--out", tmp_path / "x"]
+    done = subprocess.run(
+        [sys.executable, "-c", program, *arguments],
+        capture_output=True,
+        text=True,
+    )
+    assert done.stderr.startswith("Error: Exporting needs CTranslate2")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,76 @@
+"""The package, installed as users install it, away from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.slow
+ROOT = Path(__file__).parents[1]
+PINNED = "-q", "--no-compile", "-c", ROOT / "constraints.txt"
+USE = """
+import importlib.util, allyouneed
+for name in ["nbdev", "IPython", "jupyter_core", "spacy", "matplotlib"]:
+    assert importlib.util.find_spec(name) is None, name
+assert "site-packages" in allyouneed.__file__
+print(*allyouneed.Translator.load().translate(["A dog runs on the beach."]))
+"""
+
+
+def run(*command, cwd=None, **variables):
+    environment = os.environ | variables
+    environment.pop("PYTHONPATH", None)
+    return subprocess.check_output(
+        command, cwd=cwd, env=environment, encoding="utf-8"
+    )
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bare")
+    run(sys.executable, "-m", "venv", folder)
+    run(folder / "bin/pip", "install", *PINNED, "torch==2.13.0")
+    yield folder / "bin"
+    shutil.rmtree(folder)
+
+
+def test_the_wheel_has_one_model_and_every_result(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
+    weights = [name for name in names if name.endswith(".safetensors")]
+    assert weights == ["allyouneed/bundled/model.safetensors"]
+    results = [path.name for path in ROOT.glob("experiments/results/*.json")]
+    assert results
+    assert all(f"allyouneed/_book/results/{n}" in names for n in results)
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_package_translates(bare, wheel, tmp_path, origin):
+    package = wheel if origin == "wheel" else f"git+{ROOT.as_uri()}"
+    run(bare / "pip", "uninstall", "-qy", "allyouneed")
+    run(bare / "pip", "install", *PINNED, package)
+    from_python = run(bare / "python", "-c", USE, cwd=tmp_path)
+    command = bare / "allyouneed", "translate", "A dog runs on the beach."
+    assert "Hund" in from_python
+    assert run(*command, cwd=tmp_path) == from_python
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="no micromamba")
+def test_the_conda_environment_translates(tmp_path):
+    prefix = tmp_path / "environment"
+    create = "micromamba", "create", "-qy", "-p", prefix
+    # With no CUDA declared, the solver takes PyTorch's small CPU build.
+    run(*create, "-f", "environment.yml", cwd=ROOT, CONDA_OVERRIDE_CUDA="")
+    assert "Hund" in run(prefix / "bin/allyouneed", "translate", "A dog runs.")
+    run(prefix / "bin/python", "-c", "import allyouneed._book.figures, spacy")
+    shutil.rmtree(prefix)

@@ -1,0 +1,196 @@
+import itertools
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+import torch
+
+from allyouneed import Translator, train
+from allyouneed.checkpoint import _Checkpoint
+from allyouneed.monitor import read_log
+from allyouneed.step import _Learner
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def assert_same_run(a, b):
+    assert contents(a)["model.safetensors"] == contents(b)["model.safetensors"]
+    saved = [_Checkpoint.load(x / "checkpoint.safetensors") for x in (a, b)]
+    torch.testing.assert_close(*(s.tensors for s in saved), rtol=0, atol=0)
+    logs = [
+        [(r["step"], r["target_tokens"]) for r in read_log(x)] for x in (a, b)
+    ]
+    assert logs[0] == logs[1]
+
+
+def watch_steps(monkeypatch, watcher):
+    real, numbers = _Learner.step, itertools.count(1)
+
+    def step(learner, *arguments):
+        outcome = real(learner, *arguments)
+        watcher(next(numbers), learner)
+        return outcome
+
+    monkeypatch.setattr(_Learner, "step", step)
+
+
+def test_an_earlier_run_is_never_overwritten(run_folder, pairs, recipe):
+    before = contents(run_folder)
+    with pytest.raises(FileExistsError, match="--resume"):
+        train(pairs, run_folder, recipe=recipe)
+    assert contents(run_folder) == before
+    (run_folder / "checkpoint.safetensors").unlink()
+    del before["checkpoint.safetensors"]
+    with pytest.raises(FileExistsError, match="no checkpoint"):
+        train(pairs, run_folder, recipe=recipe, resume=True)
+    assert contents(run_folder) == before
+
+
+@pytest.mark.parametrize("stop", [2, 7, 9])
+@pytest.mark.parametrize("optimizer", ["adam", "muon"])
+def test_a_resumed_run_is_the_same_run(
+    tmp_path, monkeypatch, pairs, recipe, stop, optimizer
+):
+    def interrupt(number, learner):
+        if number == stop:
+            raise KeyboardInterrupt
+
+    recipe = replace(
+        recipe,
+        optimizer=optimizer,
+        validate_every=4,
+        average_last=3,
+        average_gap=0.2,
+    )
+    options = {"recipe": recipe, "device": "cpu"}
+    train(pairs, tmp_path / "whole", **options)
+    watch_steps(monkeypatch, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        train(pairs, tmp_path / "broken", **options)
+    train(pairs, tmp_path / "broken", resume=True, **options)
+    assert_same_run(tmp_path / "whole", tmp_path / "broken")
+
+
+def test_the_model_is_the_mean_of_the_last_checkpoints(
+    tmp_path, monkeypatch, pairs, recipe
+):
+    seen = {}
+
+    def remember(number, learner):
+        seen[number] = learner.model.embedding.weight.detach().clone()
+
+    watch_steps(monkeypatch, remember)
+    recipe = replace(recipe, average_last=3, average_gap=0.2)
+    weight = train(pairs, tmp_path, recipe=recipe).model.embedding.weight
+    torch.testing.assert_close(weight, (seen[6] + seen[8] + seen[10]) / 3)
+
+
+def test_a_run_can_be_made_longer_but_not_shorter(run_folder, pairs, recipe):
+    with pytest.raises(ValueError, match="already"):
+        train(pairs, run_folder, recipe=recipe, steps=4, resume=True)
+    train(pairs, run_folder, recipe=recipe, steps=13, resume=True)
+    assert [record["step"] for record in read_log(run_folder)] == [5, 10, 13]
+
+
+def test_resuming_names_what_differs(run_folder, pairs, recipe):
+    with pytest.raises(ValueError, match="warmup was 3 and is now 4"):
+        train(pairs, run_folder, recipe=replace(recipe, warmup=4), resume=True)
+    with pytest.raises(ValueError, match="training data was"):
+        train(pairs[:-1], run_folder, recipe=recipe, resume=True)
+
+
+def test_a_damaged_checkpoint_is_named(run_folder, pairs, recipe):
+    path = run_folder / "checkpoint.safetensors"
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(ValueError, match="checkpoint.safetensors is damaged"):
+        train(pairs, run_folder, recipe=recipe, resume=True)
+
+
+def test_the_seed_fixes_the_run(tmp_path, finished_run, pairs, recipe):
+    train(iter(pairs), tmp_path / "same", recipe=recipe, device="cpu")
+    assert_same_run(tmp_path / "same", finished_run)
+    train(pairs, tmp_path / "other", recipe=recipe, seed=1, device="cpu")
+    weights = [contents(f)["model.safetensors"] for f in tmp_path.iterdir()]
+    assert weights[0] != weights[1]
+
+
+def test_the_log_has_running_totals(tmp_path, pairs, recipe):
+    recipe = replace(recipe, steps=60, validate_every=1000)
+    train(pairs, tmp_path, recipe=recipe)
+    log = read_log(tmp_path)
+    assert [record["step"] for record in log] == [25, 50, 60]
+    for earlier, later in itertools.pairwise(log):
+        assert earlier["loss"] > later["loss"]
+        assert earlier["target_tokens"] < later["target_tokens"] <= 60 * 240
+        assert earlier["seconds"] < later["seconds"]
+
+
+def test_minutes_replace_the_recipes_steps(tmp_path, pairs, recipe):
+    train(pairs, tmp_path, recipe=replace(recipe, steps=10**9), minutes=0.002)
+    run = _Checkpoint.load(tmp_path / "checkpoint.safetensors")
+    assert run.length == {"minutes": 0.002} and run.done >= 1
+
+
+def test_divergence_leaves_the_last_good_model(
+    tmp_path, monkeypatch, pairs, recipe
+):
+    def poison(number, learner):
+        if number == 7:
+            learner.model.embedding.weight.data.fill_(float("inf"))
+
+    watch_steps(monkeypatch, poison)
+    with pytest.raises(FloatingPointError, match="lower learning rate"):
+        train(pairs, tmp_path, recipe=recipe, device="cpu")
+    assert Translator.load(tmp_path).model.embedding.weight.isfinite().all()
+    saved = _Checkpoint.load(tmp_path / "checkpoint.safetensors")
+    assert saved.position.step == 5
+
+
+def test_the_papers_form_trains(tmp_path, pairs, recipe):
+    model = replace(
+        recipe.model, norm="after", zero_init=False, positions="learned"
+    )
+    recipe = replace(
+        recipe, model=model, optimizer="adam", schedule="inverse_sqrt"
+    )
+    train(pairs, tmp_path, recipe=replace(recipe, micro_batches=3))
+    first, last = read_log(tmp_path)
+    assert last["validation_loss"] < first["validation_loss"]
+
+
+@pytest.mark.parametrize("item", ["ab", ("a", "b", "c"), ("a", None)])
+def test_an_item_that_is_no_pair_is_named(tmp_path, pairs, item):
+    with pytest.raises(TypeError, match="Item 3"):
+        train([*pairs[:2], item], tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_killed_process_resumes(tmp_path, pairs_file, recipe_file, ending):
+    def command(out):
+        data = ["--pairs", pairs_file, "--recipe", recipe_file]
+        options = ["--steps", "150", "--threads", "1", "--device", "cpu"]
+        python = [sys.executable, "-m", "allyouneed", "train"]
+        return [*python, *data, *options, "--out", out, "--resume"]
+
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    subprocess.run(command(whole), check=True)
+    with subprocess.Popen(
+        command(broken),
+        stderr=subprocess.PIPE,
+        # A shell's background jobs inherit a deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not (broken / "config.json").exists():
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.send_signal(ending)
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode != 0
+    subprocess.run(command(broken), check=True)
+    assert_same_run(whole, broken)
