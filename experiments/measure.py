@@ -1,18 +1,35 @@
-"""One training run, with the figures that the chapters report of it."""
+"""The measurements that the experiments share."""
 
 import dataclasses
-import resource
-import sys
+import re
+import statistics
 import time
+from pathlib import Path
 
 from allyouneed import train
 from allyouneed.evaluation import score
 from allyouneed.monitor import read_log
 
 
-def peak_memory_mb():
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return round(peak / (2**20 if sys.platform == "darwin" else 2**10))
+def peak_memory_mb(process="self"):
+    """On Linux only. getrusage would count a parent's peak as the child's."""
+    status = Path(f"/proc/{process}/status")
+    if not status.exists():
+        return None
+    return int(re.search(r"VmHWM:\s+(\d+)", status.read_text())[1]) // 1024
+
+
+def spread(values):
+    """The median of some measurements, with their lowest and highest."""
+    figures = statistics.median(values), min(values), max(values)
+    rounded = (float(f"{figure:.4g}") for figure in figures)
+    return dict(zip(["median", "low", "high"], rounded, strict=True))
+
+
+def speed(work):
+    """Units a second, for a function that returns the units it has done."""
+    began = time.perf_counter()
+    return work() / (time.perf_counter() - began)
 
 
 def measured_run(pairs, out, *, recipe, **options):

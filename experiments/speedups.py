@@ -1,0 +1,80 @@
+"""Undo each speed-up in turn, time what is left, and write speedups.json.
+
+Leave the machine otherwise idle. Training is the default recipe on
+multi30k-tok; decoding is the bundled model on Multi30k's validation set.
+"""
+
+import random
+from functools import partial
+
+import contestants as c
+import torch
+from provenance import RESULTS, write_result
+from turns import take_turns
+
+from allyouneed import Recipe, Tokenizer, Translator
+from allyouneed._book.unoptimised import DECODING, TRAINING
+from allyouneed.batching import encode_pairs
+from allyouneed.corpus import load_corpus
+
+ROUNDS, STEPS, SENTENCES = 5, 4, 256
+
+
+def without(change, set_up):
+    work = set_up()
+
+    def plainly():
+        with (TRAINING | DECODING)[change]():
+            return work()
+
+    return plainly
+
+
+def random_batches(examples, recipe):
+    """As many real tokens in each part of a step, of any lengths."""
+    learner, rng = c.our_learner(recipe), random.Random(0)
+    mean = sum(len(e.target) for e in examples) / len(examples)
+    count = round(recipe.batch_tokens / recipe.micro_batches / mean)
+
+    def step():
+        parts = range(recipe.micro_batches)
+        groups = [rng.sample(examples, count) for _ in parts]
+        return learner.step(groups, 0.1)[1]
+
+    return lambda: sum(step() for _ in range(STEPS))
+
+
+def unsorted_decoding(lines):
+    translator = Translator.load(device="cpu")
+    batches = [lines[i : i + 64] for i in range(0, len(lines), 64)]
+    return lambda: sum(
+        len(translator.translate(b, beam=c.BEAM)) for b in batches
+    )
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    recipe, pairs = Recipe(), load_corpus("multi30k-tok", "train")
+    texts = (text for pair in pairs for text in pair)
+    tokenizer = Tokenizer.train(texts, recipe.model.vocab_size)
+    examples, _ = encode_pairs(pairs, tokenizer, recipe.max_length)
+    lines = [s for s, _ in load_corpus("multi30k", "validation")[:SENTENCES]]
+    train = partial(c.our_training, examples, recipe, STEPS)
+    decode = partial(c.our_decoding, None, lines, 64)
+    training = {
+        "everything": train,
+        "grouping by length": partial(random_batches, examples, recipe),
+        "keeping freed memory": (train, 1, False),
+        **{name: partial(without, name, train) for name in TRAINING},
+    }
+    decoding = {
+        "everything": decode,
+        "sorting by length": partial(unsorted_decoding, lines),
+        **{name: partial(without, name, decode) for name in DECODING},
+    }
+    result = {
+        "rounds": ROUNDS,
+        "training": take_turns(training, ROUNDS),
+        "decoding": take_turns(decoding, ROUNDS),
+    }
+    write_result(RESULTS / "speedups.json", result, seed=0)
