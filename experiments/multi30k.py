@@ -18,12 +18,6 @@ RUNS = {
     "default": ("multi30k-tok", "default", None, ["validation", "test"]),
     "ten-minutes": ("multi30k", "default", 10, ["validation", "test"]),
     "adam": ("multi30k-tok", RECIPES / "adam.toml", None, ["validation"]),
-    "paper-form": (
-        "multi30k-tok",
-        RECIPES / "paper-form.toml",
-        None,
-        ["validation"],
-    ),
 }
 
 if __name__ == "__main__":

@@ -39,18 +39,18 @@ class Recipe:
     model: ModelConfig = _SMALL_MODEL
 
     steps: int = 1000
-    batch_tokens: int = 2100  # in a step, on each side, padding included
-    micro_batches: int = 1  # the parts in which a step is computed
+    batch_tokens: int = 2160  # in a step, on each side, padding included
+    micro_batches: int = 3  # the parts in which a step is computed
     max_length: int = 256  # longer pairs are left out
     label_smoothing: float = 0.1
 
     optimizer: Literal["adam", "muon"] = "muon"
-    adam_rate: float = 0.008  # at the peak of the schedule
-    muon_rate: float = 0.01
+    adam_rate: float = 0.015  # at the peak of the schedule
+    muon_rate: float = 0.015
     adam_beta1: float = 0.9
     adam_beta2: float = 0.98
     adam_epsilon: float = 1e-9
-    weight_decay: float = 0.0
+    weight_decay: float = 0.1
     schedule: Literal["inverse_sqrt", "linear"] = "linear"
     warmup: int = 50  # steps
     decay_share: float = 0.7  # of the run, for the linear schedule
