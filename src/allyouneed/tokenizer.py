@@ -13,9 +13,6 @@ from typing import Self
 
 import sentencepiece
 
-# %% ../../chapters/subwords.ipynb #special-tokens
-PAD, UNK, BOS, EOS = range(4)
-
 
 # %% ../../chapters/subwords.ipynb #normalize
 def normalize(text: str) -> str:
@@ -31,6 +28,10 @@ _SPACE_MARK, _STAND_IN = "▁", "\x1f"
 
 def _escape(text: str) -> bytes:
     return normalize(text).replace(_SPACE_MARK, _STAND_IN).encode()
+
+
+# %% ../../chapters/subwords.ipynb #special-tokens
+PAD, UNK, BOS, EOS = range(4)
 
 
 # %% ../../chapters/subwords.ipynb #learn-vocabulary
