@@ -12,56 +12,97 @@ from typing import NamedTuple
 
 from .files import Pair
 
-# %% ../../chapters/toy-grammar.ipynb #lexicon
+# %% ../../chapters/toy-grammar.ipynb #nouns
 _NOUNS = {
-    "masculine": "dog:Hund man:Mann teacher:Lehrer bird:Vogel king:König "
-    "baker:Bäcker fox:Fuchs doctor:Arzt",
-    "feminine": "cat:Katze woman:Frau mouse:Maus queen:Königin cow:Kuh "
-    "duck:Ente aunt:Tante owl:Eule",
-    "neuter": "child:Kind horse:Pferd girl:Mädchen sheep:Schaf pig:Schwein "
-    "baby:Baby chicken:Huhn camel:Kamel",
+    "masculine": [
+        ("dog", "Hund"),
+        ("man", "Mann"),
+        ("teacher", "Lehrer"),
+        ("bird", "Vogel"),
+        ("king", "König"),
+        ("baker", "Bäcker"),
+        ("fox", "Fuchs"),
+        ("doctor", "Arzt"),
+    ],
+    "feminine": [
+        ("cat", "Katze"),
+        ("woman", "Frau"),
+        ("mouse", "Maus"),
+        ("queen", "Königin"),
+        ("cow", "Kuh"),
+        ("duck", "Ente"),
+        ("aunt", "Tante"),
+        ("owl", "Eule"),
+    ],
+    "neuter": [
+        ("child", "Kind"),
+        ("horse", "Pferd"),
+        ("girl", "Mädchen"),
+        ("sheep", "Schaf"),
+        ("pig", "Schwein"),
+        ("baby", "Baby"),
+        ("chicken", "Huhn"),
+        ("camel", "Kamel"),
+    ],
 }
-_ADJECTIVES = (
-    "small:klein big:groß old:alt young:jung clever:klug fast:schnell "
-    "hungry:hungrig happy:glücklich sad:traurig quiet:ruhig"
-)
-# A verb is listed in the form for "I", then in the form for "it".
-_VERBS = {
-    "accusative": "see:sehe:sees:sieht love:liebe:loves:liebt "
-    "hear:höre:hears:hört find:finde:finds:findet paint:male:paints:malt "
-    "visit:besuche:visits:besucht feed:füttere:feeds:füttert",
-    "dative": "help:helfe:helps:hilft follow:folge:follows:folgt "
-    "thank:danke:thanks:dankt trust:vertraue:trusts:vertraut",
-}
-_REPORTING_VERBS = (
-    "say:sage:says:sagt know:weiß:knows:weiß hope:hoffe:hopes:hofft"
-)
-_PASTIMES = (
-    "drinking:water:trinke:trinkt:Wasser drinking:milk:trinke:trinkt:Milch "
-    "eating:bread:esse:isst:Brot reading:books:lese:liest:Bücher"
-)
+
+# %% ../../chapters/toy-grammar.ipynb #declension
 # The article, and the ending of an adjective after it.
 _DECLENSION = {
-    "nominative": {
-        "masculine": "der:e",
-        "feminine": "die:e",
-        "neuter": "das:e",
-    },
-    "accusative": {
-        "masculine": "den:en",
-        "feminine": "die:e",
-        "neuter": "das:e",
-    },
-    "dative": {
-        "masculine": "dem:en",
-        "feminine": "der:en",
-        "neuter": "dem:en",
-    },
+    ("nominative", "masculine"): ("der", "e"),
+    ("nominative", "feminine"): ("die", "e"),
+    ("nominative", "neuter"): ("das", "e"),
+    ("accusative", "masculine"): ("den", "en"),
+    ("accusative", "feminine"): ("die", "e"),
+    ("accusative", "neuter"): ("das", "e"),
+    ("dative", "masculine"): ("dem", "en"),
+    ("dative", "feminine"): ("der", "en"),
+    ("dative", "neuter"): ("dem", "en"),
 }
+_ADJECTIVES = [
+    ("small", "klein"),
+    ("big", "groß"),
+    ("old", "alt"),
+    ("young", "jung"),
+    ("clever", "klug"),
+    ("fast", "schnell"),
+    ("hungry", "hungrig"),
+    ("happy", "glücklich"),
+    ("sad", "traurig"),
+    ("quiet", "ruhig"),
+]
 
-
-def _pick(rng: random.Random, entries: str) -> list[str]:
-    return rng.choice(entries.split()).split(":")
+# %% ../../chapters/toy-grammar.ipynb #verbs
+# English and German after "I", then English and German after "it".
+_VERBS = {
+    "accusative": [
+        ("see", "sehe", "sees", "sieht"),
+        ("love", "liebe", "loves", "liebt"),
+        ("hear", "höre", "hears", "hört"),
+        ("find", "finde", "finds", "findet"),
+        ("paint", "male", "paints", "malt"),
+        ("visit", "besuche", "visits", "besucht"),
+        ("feed", "füttere", "feeds", "füttert"),
+    ],
+    "dative": [
+        ("help", "helfe", "helps", "hilft"),
+        ("follow", "folge", "follows", "folgt"),
+        ("thank", "danke", "thanks", "dankt"),
+        ("trust", "vertraue", "trusts", "vertraut"),
+    ],
+}
+_REPORTING_VERBS = [
+    ("say", "sage", "says", "sagt"),
+    ("know", "weiß", "knows", "weiß"),
+    ("hope", "hoffe", "hopes", "hofft"),
+]
+# Doing what; the German verb after "I" and after "it"; the German object.
+_PASTIMES = [
+    ("drinking", "water", "trinke", "trinkt", "Wasser"),
+    ("drinking", "milk", "trinke", "trinkt", "Milch"),
+    ("eating", "bread", "esse", "isst", "Brot"),
+    ("reading", "books", "lese", "liest", "Bücher"),
+]
 
 
 # %% ../../chapters/toy-grammar.ipynb #phrase
@@ -84,15 +125,16 @@ class _Phrase(NamedTuple):
 # %% ../../chapters/toy-grammar.ipynb #noun-phrase
 def _noun_phrase(rng: random.Random, case: str, depth: int) -> _Phrase:
     gender = rng.choice(list(_NOUNS))
-    article, ending = _DECLENSION[case][gender].split(":")
+    article, ending = _DECLENSION[case, gender]
     words = [_Word("the", article)]
     if rng.random() < 0.6:
-        english, stem = _pick(rng, _ADJECTIVES)
+        english, stem = rng.choice(_ADJECTIVES)
         words.append(_Word(english, stem + ending))
-    words.append(_Word(*_pick(rng, _NOUNS[gender])))
+    words.append(_Word(*rng.choice(_NOUNS[gender])))
     if depth == 0:
         return _Phrase(words, words)
-    who = _Word("who", _DECLENSION["nominative"][gender].split(":")[0])
+    # "Who" is the subject of its own clause, whatever the noun's case.
+    who = _Word("who", _DECLENSION["nominative", gender][0])
     clause = _predicate(rng, depth - 1, first_person=False, verb_last=True)
     return _Phrase(
         [*words, who, *clause.english],
@@ -101,8 +143,7 @@ def _noun_phrase(rng: random.Random, case: str, depth: int) -> _Phrase:
 
 
 # %% ../../chapters/toy-grammar.ipynb #predicate
-def _verb(rng: random.Random, entries: str, first_person: bool) -> _Word:
-    forms = _pick(rng, entries)
+def _verb(forms: tuple[str, str, str, str], first_person: bool) -> _Word:
     return _Word(*(forms[:2] if first_person else forms[2:]))
 
 
@@ -110,7 +151,7 @@ def _predicate(
     rng: random.Random, depth: int, first_person: bool, verb_last: bool
 ) -> _Phrase:
     if depth > 0 and rng.random() < 0.3:  # says that ...
-        verb = _verb(rng, _REPORTING_VERBS, first_person)
+        verb = _verb(rng.choice(_REPORTING_VERBS), first_person)
         that = _Word("that", "dass")
         clause = _clause(rng, depth - 1, verb_last=True)
         return _Phrase(
@@ -118,14 +159,14 @@ def _predicate(
             [verb, _COMMA, that, *clause.german],
         )
     if depth == 0 and rng.random() < 0.15:  # loves drinking water
-        doing, thing, mine, its, ding = _pick(rng, _PASTIMES)
+        doing, thing, mine, its, ding = rng.choice(_PASTIMES)
         gladly = _Word("love" if first_person else "loves", "gern")
         verb = _Word(doing, mine if first_person else its)
         noun = _Word(thing, ding)
         english, rest = [gladly, verb, noun], [gladly, noun]
     else:  # sees the dog
         case = rng.choice(list(_VERBS))
-        verb = _verb(rng, _VERBS[case], first_person)
+        verb = _verb(rng.choice(_VERBS[case]), first_person)
         patient = _noun_phrase(rng, case, depth)
         english, rest = [verb, *patient.english], patient.german
     return _Phrase(english, [*rest, verb] if verb_last else [verb, *rest])
