@@ -15,7 +15,7 @@ from typing import Any, Literal, TypeVar
 
 from .config import ModelConfig, _check_types, _require
 from .files import read_lines
-from .translator import _check_search
+from .translator import _MAX_SOURCE_TOKENS, _check_search
 
 # %% ../../chapters/recipes.ipynb #small-model
 _SMALL_MODEL = ModelConfig(
@@ -86,6 +86,9 @@ def _check_recipe(recipe: Recipe) -> None:
     fits = (recipe.average_last - 1) * recipe.average_gap < 1
     wanted = f"few enough to fit in the run, {recipe.average_gap} of it apart"
     _require(recipe, "average_last", fits, wanted)
+    wanted = f"at most {_MAX_SOURCE_TOKENS}, the most that can be translated"
+    fits = recipe.max_length <= _MAX_SOURCE_TOKENS
+    _require(recipe, "max_length", fits, wanted)
     if recipe.model.positions == "learned":
         most = recipe.model.max_positions
         wanted = f"at most max_positions ({most})"
