@@ -60,6 +60,28 @@ def _schedule(recipe: Recipe, step: int, done: float) -> float:
     return linear_schedule(step, recipe.warmup, done, recipe.decay_share)
 
 
+# %% ../../chapters/step.ipynb #accumulate
+def _accumulate(
+    objective: nn.Module,
+    batches: Sequence[Batch],
+    weight: float,
+    precision: torch.dtype,
+) -> Tensor:
+    """Add `weight` times each batch's gradient; return the summed loss."""
+    losses = []
+    for batch in batches:
+        with contextlib.ExitStack() as stack:
+            if batch is not batches[-1] and hasattr(objective, "no_sync"):
+                # Processes need to share only the finished sum.
+                stack.enter_context(objective.no_sync())  # type: ignore[operator]
+            mixed = precision != torch.float32
+            with torch.autocast(batch.source.device.type, precision, mixed):
+                loss = objective(batch)
+            (loss * weight).backward()
+        losses.append(loss.detach())
+    return torch.stack(losses).sum()
+
+
 # %% ../../chapters/step.ipynb #loss-scale
 class _LossScale:
     """A factor that lifts small gradients into the range of float16."""
@@ -81,28 +103,6 @@ class _LossScale:
             )
         self.factor /= 2
         return False
-
-
-# %% ../../chapters/step.ipynb #accumulate
-def _accumulate(
-    objective: nn.Module,
-    batches: Sequence[Batch],
-    weight: float,
-    precision: torch.dtype,
-) -> Tensor:
-    """Add `weight` times each batch's gradient; return the summed loss."""
-    losses = []
-    for batch in batches:
-        with contextlib.ExitStack() as stack:
-            if batch is not batches[-1] and hasattr(objective, "no_sync"):
-                # Processes need to share only the finished sum.
-                stack.enter_context(objective.no_sync())  # type: ignore[operator]
-            mixed = precision != torch.float32
-            with torch.autocast(batch.source.device.type, precision, mixed):
-                loss = objective(batch)
-            (loss * weight).backward()
-        losses.append(loss.detach())
-    return torch.stack(losses).sum()
 
 
 # %% ../../chapters/step.ipynb #learner
