@@ -36,6 +36,49 @@ class _Position:
     best_bleu: float = -1.0
 
 
+# %% ../../chapters/checkpoints.ipynb #gather-tensors
+def _gather_tensors(
+    learner: _Learner, average: WeightAverage
+) -> dict[str, Tensor]:
+    """Everything that training has changed, under flat names."""
+    tensors = {
+        "loss_scale": torch.tensor(learner.scale.factor, dtype=torch.float64),
+        "averaged": torch.tensor(average.count),
+    }
+    tensors |= {f"model/{k}": v for k, v in learner.model.state_dict().items()}
+    tensors |= {f"average/{k}": v for k, v in average.weights.items()}
+    for name, parameter in learner.model.named_parameters():
+        for optimizer in learner.optimizers:
+            for key, value in optimizer.state.get(parameter, {}).items():
+                tensors[f"optimizer/{name}/{key}"] = value
+    return {name: tensor.cpu() for name, tensor in tensors.items()}
+
+
+# %% ../../chapters/checkpoints.ipynb #restore-tensors
+def _restore_tensors(
+    tensors: dict[str, Tensor], learner: _Learner, average: WeightAverage
+) -> None:
+    def under(prefix: str) -> dict[str, Tensor]:
+        return {
+            name.removeprefix(prefix): tensor.clone()
+            for name, tensor in tensors.items()
+            if name.startswith(prefix)
+        }
+
+    # A factor of 1 comes from a device that needed none, and tells nothing.
+    if learner.scale.needed and tensors["loss_scale"] > 1:
+        learner.scale.factor = float(tensors["loss_scale"])
+    average.count = int(tensors["averaged"])
+    average.weights = under("average/")
+    learner.model.load_state_dict(under("model/"))
+    names = {p: name for name, p in learner.model.named_parameters()}
+    for optimizer in learner.optimizers:
+        for group in optimizer.param_groups:
+            for p in group["params"]:
+                state = under(f"optimizer/{names[p]}/").items()
+                optimizer.state[p] = {k: v.to(p.device) for k, v in state}
+
+
 # %% ../../chapters/checkpoints.ipynb #checkpoint
 @dataclass
 class _Checkpoint:
@@ -79,47 +122,3 @@ class _Checkpoint:
             position = _Position(**facts["position"])
             settings, length = facts["settings"], facts["length"]
         return cls(settings, length, position, tokenizer, tensors)
-
-
-# %% ../../chapters/checkpoints.ipynb #gather-tensors
-def _gather_tensors(
-    learner: _Learner, average: WeightAverage
-) -> dict[str, Tensor]:
-    """Everything that training has changed, under flat names."""
-    tensors = {
-        "loss_scale": torch.tensor(learner.scale.factor, dtype=torch.float64),
-        "averaged": torch.tensor(average.count),
-    }
-    tensors |= {f"model/{k}": v for k, v in learner.model.state_dict().items()}
-    tensors |= {f"average/{k}": v for k, v in average.weights.items()}
-    for name, parameter in learner.model.named_parameters():
-        for optimizer in learner.optimizers:
-            for key, value in optimizer.state.get(parameter, {}).items():
-                tensors[f"optimizer/{name}/{key}"] = value
-    return {name: tensor.cpu() for name, tensor in tensors.items()}
-
-
-# %% ../../chapters/checkpoints.ipynb #restore-tensors
-def _restore_tensors(
-    tensors: dict[str, Tensor], learner: _Learner, average: WeightAverage
-) -> None:
-    def under(prefix: str) -> dict[str, Tensor]:
-        return {
-            name.removeprefix(prefix): tensor.clone()
-            for name, tensor in tensors.items()
-            if name.startswith(prefix)
-        }
-
-    if learner.scale.needed:
-        learner.scale.factor = max(1.0, float(tensors["loss_scale"]))
-    average.count, average.weights = (
-        int(tensors["averaged"]),
-        under("average/"),
-    )
-    learner.model.load_state_dict(under("model/"))
-    names = {p: name for name, p in learner.model.named_parameters()}
-    for optimizer in learner.optimizers:
-        for group in optimizer.param_groups:
-            for p in group["params"]:
-                state = under(f"optimizer/{names[p]}/").items()
-                optimizer.state[p] = {k: v.to(p.device) for k, v in state}
