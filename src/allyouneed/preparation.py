@@ -21,6 +21,10 @@ from .tokenizer import Tokenizer, normalize
 
 
 # %% ../../chapters/preparation.ipynb #clean
+def _count(number: int, kind: str) -> str:
+    return f"{number:,} {kind} pair{'' if number == 1 else 's'}"
+
+
 def _clean(pairs: Iterable[Pair], name: str) -> list[Pair]:
     """Normalised pairs, without those that have an empty side."""
     kept, number = [], 0
@@ -38,10 +42,8 @@ def _clean(pairs: Iterable[Pair], name: str) -> list[Pair]:
         raise ValueError(
             f"The {name} data has no pair with text on both sides."
         )
-    if len(kept) < number:
-        _say(
-            f"Left out {number - len(kept):,} {name} pairs with an empty side."
-        )
+    if lost := number - len(kept):
+        _say(f"Left out {_count(lost, name)} with an empty side.")
     return kept
 
 
@@ -60,7 +62,7 @@ def _split(
             "that one can be held out for validation. Give it more pairs."
         )
     training, held = hold_out(training, min(max(sources // 20, 1), 1000))
-    _say(f"Held out {len(held):,} pairs for validation.")
+    _say(f"Held out {_count(len(held), 'training')} for validation.")
     return training, held
 
 
@@ -91,7 +93,7 @@ def _encode(
                 "text into sentences, or raise the recipe's max_length."
             )
         if lost:
-            _say(f"Left out {lost:,} {name} pairs longer than {limit} tokens.")
+            _say(f"Left out {_count(lost, name)} longer than {limit} tokens.")
     return _Data(tokenizer, examples, fitting)
 
 
@@ -99,9 +101,9 @@ def _encode(
 def _settings(
     recipe: Recipe, seed: int, training: list[Pair], validation: list[Pair]
 ) -> dict[str, Any]:
-    """What makes a run the same run. Its length is not part of that."""
+    """What a run was given, to be compared when it is resumed."""
     settings = vars(recipe) | vars(recipe.model) | {"seed": seed}
-    del settings["steps"], settings["model"]
+    del settings["model"]
     for name, pairs in [("training", training), ("validation", validation)]:
         digest = hashlib.sha256()
         for source, target in pairs:
@@ -114,10 +116,11 @@ def _settings(
 def _check_same_run(
     out: Path, then: dict[str, Any], now: dict[str, Any]
 ) -> None:
+    """Refuse any change of settings, except in the length of the run."""
     differences = [
         f"{name} was {then[name]} and is now {now.get(name)}"
         for name in then
-        if then[name] != now.get(name)
+        if then[name] != now.get(name) and name != "steps"
     ]
     if differences:
         raise ValueError(
