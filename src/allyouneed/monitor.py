@@ -7,6 +7,7 @@ __all__ = ["read_log"]
 
 # %% ../../chapters/watching.ipynb #imports
 import copy
+import importlib.util
 import json
 import math
 import os
@@ -54,6 +55,33 @@ def _validate(
     }
 
 
+# %% ../../chapters/watching.ipynb #judge
+def _judge(
+    model: Transformer, recipe: Recipe, data: _Data, at: _Position, out: Path
+) -> dict[str, float]:
+    """Validate a model, and keep it in `out` if it is the best so far."""
+    translator = Translator(
+        model, data.tokenizer, recipe.beam, recipe.length_penalty
+    )
+    tokens = recipe.batch_tokens // recipe.micro_batches
+    scores = _validate(translator, data.validation, tokens)
+    loss, bleu = scores["validation_loss"], scores["validation_bleu"]
+    _say(f"Step {at.step:,}: validation loss {loss:.2f}, BLEU {bleu:.1f}")
+    if bleu >= at.best_bleu:
+        at.best_bleu = bleu
+        translator.save(out)
+    return scores
+
+
+# %% ../../chapters/watching.ipynb #snapshots-due
+def _snapshots_due(recipe: Recipe, done: float) -> int:
+    """How many of the checkpoints to be averaged lie at or before `done`."""
+    if recipe.average_last == 1:
+        return 0
+    to_come = math.ceil(round((1 - done) / recipe.average_gap, 6))
+    return max(0, recipe.average_last - max(0, to_come))
+
+
 # %% ../../chapters/watching.ipynb #read-log
 def read_log(folder: str | Path) -> list[dict[str, Any]]:
     """The records in the `log.jsonl` of a training run."""
@@ -95,7 +123,9 @@ class _Log:
 def _progress_bar() -> Progress:
     """A bar for terminals and notebooks, which stays out of log files."""
     console = Console(stderr=True)
-    watched = console.is_terminal or console.is_jupyter
+    watched = console.is_terminal
+    if console.is_jupyter:  # where the bar is a widget
+        watched = importlib.util.find_spec("ipywidgets") is not None
     return Progress(
         console=console,
         transient=True,
@@ -103,33 +133,6 @@ def _progress_bar() -> Progress:
         redirect_stdout=False,
         disable=not watched or os.environ.get("RANK", "0") != "0",
     )
-
-
-# %% ../../chapters/watching.ipynb #snapshots-due
-def _snapshots_due(recipe: Recipe, done: float) -> int:
-    """How many of the checkpoints to be averaged lie at or before `done`."""
-    if recipe.average_last == 1:
-        return 0
-    to_come = math.ceil(round((1 - done) / recipe.average_gap, 6))
-    return max(0, recipe.average_last - max(0, to_come))
-
-
-# %% ../../chapters/watching.ipynb #judge
-def _judge(
-    model: Transformer, recipe: Recipe, data: _Data, at: _Position, out: Path
-) -> dict[str, float]:
-    """Validate a model, and keep it in `out` if it is the best so far."""
-    translator = Translator(
-        model, data.tokenizer, recipe.beam, recipe.length_penalty
-    )
-    tokens = recipe.batch_tokens // recipe.micro_batches
-    scores = _validate(translator, data.validation, tokens)
-    loss, bleu = scores["validation_loss"], scores["validation_bleu"]
-    _say(f"Step {at.step:,}: validation loss {loss:.2f}, BLEU {bleu:.1f}")
-    if bleu >= at.best_bleu:
-        at.best_bleu = bleu
-        translator.save(out)
-    return scores
 
 
 # %% ../../chapters/watching.ipynb #keeper
@@ -155,23 +158,28 @@ class _Keeper:
         recipe, at, before = self.recipe, self.run.position, self.run.done
         at.step += 1
         at.elapsed = time.perf_counter() - self.began
-        done, model = self.run.done, self.learner.model
+        done = self.run.done
         if _snapshots_due(recipe, done) > _snapshots_due(recipe, before):
-            self.average.add(model)
-        if done >= 1 and self.average.count > 1:
-            _say(f"Averaging the last {self.average.count} checkpoints.")
-            model = copy.deepcopy(model)
-            model.load_state_dict(self.average.weights)
-            at.best_bleu = -1.0  # the recipe asks for this very model
+            self.average.add(self.learner.model)
         self.log.add(loss, tokens)
         if done >= 1 or at.step % recipe.validate_every == 0:
-            self.log.write(at, _judge(model, recipe, self.data, at, self.out))
+            self.log.write(at, self.validate())
             self.save()
         elif at.step % 25 == 0:
             self.log.write(at, {})
         if time.perf_counter() > self.next_save:
             self.save()
         return done
+
+    def validate(self) -> dict[str, float]:
+        """Judge the present weights or, at the very end, their average."""
+        model, at = self.learner.model, self.run.position
+        if self.run.done >= 1 and self.average.count > 1:
+            _say(f"Averaging the last {self.average.count} checkpoints.")
+            model = copy.deepcopy(model)
+            model.load_state_dict(self.average.weights)
+            at.best_bleu = -1.0  # the recipe asks for this very model
+        return _judge(model, self.recipe, self.data, at, self.out)
 
     def save(self) -> None:
         began = time.perf_counter()
