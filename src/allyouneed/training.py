@@ -46,18 +46,6 @@ from .tokenizer import Tokenizer
 from .translator import Translator
 
 
-# %% ../../chapters/training.ipynb #length
-def _length(steps: int | None, minutes: float | None) -> dict[str, float]:
-    if steps is not None and minutes is not None:
-        raise ValueError("Give the length in steps or in minutes, not both.")
-    given = {"steps": steps, "minutes": minutes}
-    length = {unit: n for unit, n in given.items() if n is not None}
-    for unit, amount in length.items():
-        if not 0 < amount < math.inf:
-            raise ValueError(f"{unit} must be above 0, not {amount}.")
-    return length
-
-
 # %% ../../chapters/training.ipynb #loop
 def _seed(*keys: int) -> None:
     torch.manual_seed(int(np.random.SeedSequence(keys).generate_state(1)[0]))
@@ -87,20 +75,26 @@ def _loop(keeper: _Keeper, team: _Team, seed: int) -> None:
             bar.update(task, completed=done, description=status)
 
 
-# %% ../../chapters/training.ipynb #set-up
-def _set_up(
-    out: Path,
-    run: _Checkpoint,
-    length: dict[str, float],
-    recipe: Recipe,
-    data: _Data,
-    team: _Team,
-) -> _Keeper:
-    """Build the model, new or as the checkpoint left it."""
-    _keep_freed_memory()
-    _seed(run.settings["seed"])
-    model = Transformer(replace(recipe.model, vocab_size=len(data.tokenizer)))
-    learner, average = _Learner(model, recipe, team), WeightAverage()
+# %% ../../chapters/training.ipynb #length
+def _length(steps: int | None, minutes: float | None) -> dict[str, float]:
+    if steps is not None and minutes is not None:
+        raise ValueError("Give the length in steps or in minutes, not both.")
+    given = {"steps": steps, "minutes": minutes}
+    length = {unit: n for unit, n in given.items() if n is not None}
+    for unit, amount in length.items():
+        if not 0 < amount < math.inf:
+            raise ValueError(f"{unit} must be above 0, not {amount}.")
+    return length
+
+
+# %% ../../chapters/training.ipynb #move-the-end
+def _move_the_end(
+    out: Path, run: _Checkpoint, length: dict[str, float], recipe: Recipe
+) -> None:
+    """Give a resumed run the length now asked for, if that is a new one."""
+    if not length and run.settings.get("steps", recipe.steps) != recipe.steps:
+        length = {"steps": recipe.steps}  # the recipe has been edited
+    run.settings["steps"] = recipe.steps
     if length and length != run.length:
         run.length = length
         if run.done >= 1:
@@ -108,7 +102,18 @@ def _set_up(
                 f"The run in {out} has passed that length already. Give a "
                 "greater one, or none to keep its own."
             )
-        run.tensors["averaged"] = torch.tensor(0)  # the end has moved
+        run.tensors["averaged"] = torch.tensor(0)  # those were for the old end
+
+
+# %% ../../chapters/training.ipynb #set-up
+def _set_up(
+    out: Path, run: _Checkpoint, recipe: Recipe, data: _Data, team: _Team
+) -> _Keeper:
+    """Build the model, new or as the checkpoint left it."""
+    _keep_freed_memory()
+    _seed(run.settings["seed"])
+    model = Transformer(replace(recipe.model, vocab_size=len(data.tokenizer)))
+    learner, average = _Learner(model, recipe, team), WeightAverage()
     if run.tensors:
         with _blaming(out / _CHECKPOINT):
             _restore_tensors(run.tensors, learner, average)
@@ -158,9 +163,11 @@ def train(
         tokenizer = team.ask_leader(learn)
         planned = length or {"steps": recipe.steps}
         run = _Checkpoint(settings, planned, _Position(), tokenizer, {})
-    _check_same_run(out, run.settings, settings)
+    else:
+        _check_same_run(out, run.settings, settings)
+        _move_the_end(out, run, length, recipe)
     data = _encode(training, validation, run.tokenizer, recipe.max_length)
-    keeper = _set_up(out, run, length, recipe, data, team)
+    keeper = _set_up(out, run, recipe, data, team)
     if not resume:  # another run may have begun there in the meantime
         team.ask_leader(partial(_find_checkpoint, out, resume))
     team.ask_leader(keeper.start)
