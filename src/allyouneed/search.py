@@ -39,6 +39,7 @@ class _Beams(NamedTuple):
     rows: Tensor  # (sentences, beam): the row of the state that each extends
     sentences: Tensor  # (sentences,): where each stood in the batch
     limits: Tensor  # (sentences,): the most tokens that each may have
+    room: Tensor  # (sentences,): the beam, less the hypotheses that ended
     best: Tensor  # (sentences,): the score of its best finished hypothesis
 
 
@@ -49,12 +50,11 @@ def _top_k(scores: Tensor, k: int, block: int = 32) -> tuple[Tensor, Tensor]:
     if width % block or width <= k * block:
         values, indices = scores.topk(min(k, width))
         return values, indices
-    blocks = scores.view(rows, block, -1)  # block j is every n-th score
-    chosen = blocks.amax(1).topk(k).indices
-    starts = torch.arange(0, width, width // block, device=scores.device)
-    indices = (starts[:, None] + chosen[:, None, :]).flatten(1)
-    values, places = scores.gather(1, indices).topk(k)
-    return values, indices.gather(1, places)
+    blocks = scores.view(rows, -1, block)
+    chosen = blocks.amax(2).topk(k).indices
+    finalists = blocks.gather(1, chosen[..., None].expand(-1, -1, block))
+    values, places = finalists.flatten(1).topk(k)
+    return values, chosen.gather(1, places // block) * block + places % block
 
 
 # %% ../../chapters/search.ipynb #expand
@@ -67,12 +67,13 @@ def _expand(
     log_p = model.embedding.logits(hidden[:, 0]).float().log_softmax(-1)
     for token in (PAD, UNK, BOS, EOS) if length == 1 else (PAD, UNK, BOS):
         log_p[:, token] = -math.inf
-    log_p, tokens = _top_k(log_p, beam)  # no hypothesis needs more
-    scores = (beams.scores.view(-1, 1) + log_p).view(count, -1)
-    scores, places = scores.topk(min(beam, scores.size(1)))
+    log_p += beams.scores.view(-1, 1)
+    scores, places = _top_k(log_p.view(count, -1), beam)
+    ranks = torch.arange(scores.size(1), device=scores.device)
+    scores = scores.masked_fill(ranks >= beams.room[:, None], -math.inf)
     first_rows = width * torch.arange(count, device=places.device)
-    rows = first_rows[:, None] + places // tokens.size(1)
-    newest = tokens.view(count, -1).gather(1, places)
+    rows = first_rows[:, None] + places // log_p.size(1)
+    newest = places % log_p.size(1)
     tokens = torch.cat(
         [beams.tokens.flatten(0, 1)[rows], newest[..., None]], 2
     )
@@ -98,6 +99,7 @@ def _finish(
         found[sentence] = Hypothesis([t for t in tokens if t != EOS], score)
     return beams._replace(
         scores=beams.scores.masked_fill(ended, -math.inf),
+        room=beams.room - (ended & beams.scores.isfinite()).sum(1),
         best=beams.best.maximum(scores),
     )
 
@@ -137,6 +139,7 @@ def beam_search(
         rows=sentences[:, None],
         sentences=sentences,
         limits=limits.clamp(1, model.max_length),
+        room=torch.full((count,), beam, device=device),
         best=torch.full((count,), -math.inf, device=device),
     )
     state = model.encode(source)
