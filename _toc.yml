@@ -39,11 +39,14 @@ parts:
       - file: chapters/watching
       - file: chapters/training
       - file: chapters/multi30k
+      - file: chapters/fast
   - caption: Appendix
     chapters:
+      - file: chapters/export
       - file: chapters/command-line
       - file: chapters/paper-and-code
       - file: chapters/torchtext
+      - file: book/references
   - caption: Manual
     chapters:
       - file: book/manual/command-line
@@ -51,4 +54,5 @@ parts:
       - file: book/manual/recipes
       - file: book/manual/model-folder
       - file: book/manual/bundled-model
+      - file: book/manual/devices
       - file: book/manual/repository
