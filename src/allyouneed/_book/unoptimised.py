@@ -45,7 +45,7 @@ def _plain_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor) -> Tensor:
 
 
 def _one_by_one(matrices: Tensor) -> Tensor:
-    return torch.cat([_orthogonalize(m) for m in matrices.split(1)])
+    return torch.cat([_orthogonalize(matrix[None]) for matrix in matrices])
 
 
 def _decode_from_the_start(
