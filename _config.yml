@@ -33,5 +33,3 @@ sphinx:
     mathjax_path: tex-svg-full.js
     myst_heading_anchors: 3
     nb_render_markdown_format: myst
-    nb_code_prompt_show: "Show the {type}"
-    nb_code_prompt_hide: "Hide the {type}"

@@ -17,6 +17,7 @@ dependencies:
   - jupyterlab
   - matplotlib-base>=3.8
   - spacy>=3.7
+  - click # spaCy imports it without declaring it
   - pip
   - pip:
       - -e .

@@ -26,6 +26,7 @@ from allyouneed.evaluation import score
 from allyouneed.export import export_ctranslate2
 
 GOAL = 30  # greedy BLEU on validation
+EVERY = 100  # steps between validations
 ROUNDS = 5
 STEPS = 6  # in a round of training
 SENTENCES = 512  # in a round of decoding in batches
@@ -103,7 +104,7 @@ def main(options, scratch):
     splits = {
         s: load_corpus("multi30k-tok", s) for s in ("train", "validation")
     }
-    recipe = replace(Recipe(), steps=options.steps, validate_every=100)
+    recipe = replace(Recipe(), steps=options.steps, validate_every=EVERY)
     model, export = scratch / "ours", scratch / "export"
     translator, ours = our_race(splits, recipe, model)
     tokenizer = translator.tokenizer
@@ -136,7 +137,7 @@ def main(options, scratch):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--steps", type=int, default=500, help="the length of our run")
+    add("--steps", type=int, default=600, help="the length of our run")
     add("--patience", type=float, default=60, help="JoeyNMT's most minutes")
     add("--joey", default=ROOT / "runs/joey", help="JoeyNMT's environment")
     add("--out", default=RESULTS / "benchmark.json")

@@ -1,7 +1,4 @@
-"""Train on Multi30k with one thread, and write results/NAME.json.
-
-The test set is scored only for the runs whose figure is final.
-"""
+"""Train on Multi30k with one thread, and write results/NAME.json."""
 
 import argparse
 
@@ -12,19 +9,17 @@ from provenance import RESULTS, ROOT, write_result
 from allyouneed.corpus import load_corpus
 from allyouneed.recipe import load_recipe
 
-RECIPES = ROOT / "experiments/recipes"
-# name: corpus, recipe, minutes (or the recipe's steps), splits to score
+# name: corpus, recipe, minutes (or the recipe's steps)
 RUNS = {
-    "default": ("multi30k-tok", "default", None, ["validation", "test"]),
-    "ten-minutes": ("multi30k", "default", 10, ["validation", "test"]),
-    "adam": ("multi30k-tok", RECIPES / "adam.toml", None, ["validation"]),
+    "default": ("multi30k-tok", "default", None),
+    "ten-minutes": ("multi30k", "default", 10),
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=RUNS)
     name = parser.parse_args().name
-    corpus, recipe, minutes, splits = RUNS[name]
+    corpus, recipe, minutes = RUNS[name]
     torch.set_num_threads(1)
     translator, facts = measured_run(
         load_corpus(corpus, "train"),
@@ -38,7 +33,7 @@ if __name__ == "__main__":
     tokenize = "none" if corpus == "multi30k-tok" else "13a"
     found = {
         split: scores(translator, load_corpus(corpus, split), tokenize)
-        for split in splits
+        for split in ("validation", "test")
     }
     result = {"corpus": corpus, **found, **facts}
     write_result(RESULTS / f"{name}.json", result, seed=0)

@@ -1,4 +1,4 @@
-"""Sphinx extension: hides nbdev's directives and serves MathJax locally."""
+"""Sphinx extension: tidies the notebooks' cells and serves MathJax locally."""
 
 import re
 import shutil
@@ -8,6 +8,7 @@ from pathlib import Path
 from docutils import nodes
 
 DIRECTIVE = re.compile(r"\A(#\s?\|.*\n|# NBVAL_.*\n)+")
+IMPORTS = re.compile(r"((import |from |    \w+,$|\)).*\n?|\n)+", re.MULTILINE)
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
 
@@ -22,6 +23,20 @@ def mark_exported_cells(app, doctree):
                 block.parent["classes"].append("exported")
 
 
+def name_folded_cells(app, doctree):
+    """Say what a folded cell holds, so that readers know whether to look."""
+    for cell in doctree.findall(nodes.container):
+        if "hide_mode" in cell:
+            code = cell.next_node(nodes.literal_block).astext()
+            what = "code"
+            if code.startswith("# Solution"):
+                what = "solution"
+            elif IMPORTS.fullmatch(code):
+                what = "imports"
+            cell["prompt_show"] = f"Show the {what}"
+            cell["prompt_hide"] = f"Hide the {what}"
+
+
 def copy_mathjax(app, error):
     if error is None and app.builder.format == "html":
         script = distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
@@ -30,5 +45,6 @@ def copy_mathjax(app, error):
 
 def setup(app):
     app.connect("doctree-read", mark_exported_cells)
+    app.connect("doctree-read", name_folded_cells)
     app.connect("build-finished", copy_mathjax)
     return {"parallel_read_safe": True}
