@@ -11,9 +11,18 @@ from allyouneed._book.checks import randomize
 from allyouneed.batching import pad
 from allyouneed.export import export_ctranslate2
 from allyouneed.search import beam_search
-from allyouneed.tokenizer import EOS
+from allyouneed.tokenizer import BOS, EOS, PAD, UNK
 
 SENTENCES = [source for source, _ in toy.pairs(12)] + ["½ 🙂"]
+
+
+@torch.no_grad()
+def engines_score(model, source, tokens):
+    """The engine bans tokens before the softmax; our search, after it."""
+    target = [*tokens, EOS][: len(source)]
+    logits = model(pad([source]), pad([[BOS, *target[:-1]]]))[0]
+    logits[:, [PAD, UNK, BOS]] = logits[0, EOS] = -torch.inf
+    return logits.log_softmax(-1)[range(len(target)), target].sum().item()
 
 
 @pytest.mark.parametrize("norm", ["before", "after"])
@@ -50,8 +59,8 @@ def test_greedy_outputs_and_scores_agree(tmp_path, norm, positions, bias):
             return_scores=True,
         )
         assert theirs.hypotheses[0] == tokenizer.pieces(ours.tokens)
-        # The engine gives the three banned tokens' share to the others.
-        assert theirs.scores[0] == pytest.approx(ours.score, rel=0.02)
+        score = engines_score(model, source, ours.tokens)
+        assert theirs.scores[0] == pytest.approx(score, abs=1e-3)
 
 
 def test_the_command_exports_the_bundled_model(cli, tmp_path):

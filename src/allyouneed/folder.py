@@ -60,10 +60,10 @@ def _write_folder(
 def _blaming(path: Path) -> Iterator[Path]:
     """Turn whatever goes wrong with a saved file into one message."""
     remedy = "Restore it from a copy, or train again into a new folder."
-    if not path.is_file():
-        raise FileNotFoundError(f"{path} is missing. {remedy}")
     try:
         yield path
+    except FileNotFoundError as error:
+        raise FileNotFoundError(f"{path} is missing. {remedy}") from error
     except KeyError as error:
         raise ValueError(f"{path} lacks {error}. {remedy}") from error
     except (ValueError, TypeError, RuntimeError, SafetensorError) as error:
