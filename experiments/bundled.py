@@ -2,8 +2,10 @@
 
 It needs deu-eng.zip from www.manythings.org/anki in the current folder, or
 at the path in ALLYOUNEED_TATOEBA. The model is left in runs/bundled/half.
+With --score, score the model in the package instead.
 """
 
+import argparse
 import os
 import random
 import zipfile
@@ -58,10 +60,7 @@ def bleu_against_all(translator, pairs):
     }
 
 
-if __name__ == "__main__":
-    torch.set_num_threads(1)
-    out = ROOT / "runs/bundled"
-    everyday, everyday_test = hold_out(read_tatoeba(), 2000)
+def train_model(everyday, out):
     everyday, everyday_validation = hold_out(everyday, 500)
     captions = load_corpus("multi30k", "train")
     translator, facts = measured_run(
@@ -73,12 +72,30 @@ if __name__ == "__main__":
         device="cpu",
     )
     translator.save(out / "half", half=True)
-    translator = Translator.load(out / "half", "cpu")
     result = {
         "pairs": {"multi30k": len(captions), "tatoeba": len(everyday)},
         "caption_repeats": CAPTION_REPEATS,
-        "multi30k_test": scores(translator, load_corpus("multi30k", "test")),
-        "tatoeba_test": bleu_against_all(translator, everyday_test),
         **facts,
     }
     write_result(RESULTS / "bundled.json", result, seed=0)
+
+
+def score_model(everyday_test):
+    translator = Translator.load(device="cpu")
+    result = {
+        "multi30k_test": scores(translator, load_corpus("multi30k", "test")),
+        "tatoeba_test": bleu_against_all(translator, everyday_test),
+    }
+    write_result(RESULTS / "bundled-scores.json", result, seed=0)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--score", action="store_true")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    everyday, everyday_test = hold_out(read_tatoeba(), 2000)
+    if options.score:
+        score_model(everyday_test)
+    else:
+        train_model(everyday, ROOT / "runs/bundled")
