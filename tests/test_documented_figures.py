@@ -1,0 +1,37 @@
+"""The figures in the README and the manual are those of the results files."""
+
+from pathlib import Path
+
+import pytest
+
+from allyouneed import Translator
+from allyouneed._book.results import result
+from allyouneed.corpus import load_corpus
+from allyouneed.evaluation import score
+
+ROOT = Path(__file__).parents[1]
+CARD = "book/manual/bundled-model.md"
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "key"),
+    [
+        ("README.md", "default", "test"),
+        ("README.md", "ten-minutes", "test"),
+        ("README.md", "bundled-scores", "multi30k_test"),
+        (CARD, "bundled-scores", "multi30k_test"),
+        (CARD, "bundled-scores", "tatoeba_test"),
+    ],
+)
+def test_a_page_quotes_the_measured_bleu(page, name, key):
+    bleu = f"{result(name)[key]['bleu']:.1f}"
+    assert bleu in (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.multi30k
+def test_the_bundled_model_scores_what_is_recorded():
+    sources, references = zip(*load_corpus("multi30k", "test"), strict=True)
+    bleu = score(Translator.load().translate(sources), references).bleu
+    recorded = result("bundled-scores")["multi30k_test"]["bleu"]
+    assert bleu == pytest.approx(recorded, abs=0.2)
