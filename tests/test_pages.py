@@ -49,4 +49,4 @@ def test_every_page_is_whole_on_a_phone_and_offline():
             page.evaluate("window.MathJax?.startup?.promise.then(() => 0)")
             found = page.evaluate(FAULTS).items()
             faults += [(path.name, *fault) for fault in found if fault[1]]
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))

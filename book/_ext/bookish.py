@@ -8,7 +8,7 @@ from pathlib import Path
 from docutils import nodes
 
 DIRECTIVE = re.compile(r"\A(#\s?\|.*\n|# NBVAL_.*\n)+")
-IMPORTS = re.compile(r"((import |from |    \w+,$|\)).*\n?|\n)+", re.MULTILINE)
+IMPORT_LINE = re.compile(r"import |from |    \w+,$|\)$|$")
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
 
@@ -31,10 +31,19 @@ def name_folded_cells(app, doctree):
             what = "code"
             if code.startswith("# Solution"):
                 what = "solution"
-            elif IMPORTS.fullmatch(code):
+            elif all(map(IMPORT_LINE.match, code.splitlines())):
                 what = "imports"
             cell["prompt_show"] = f"Show the {what}"
             cell["prompt_hide"] = f"Hide the {what}"
+
+
+def drop_thebe(app, page, template, context, doctree):
+    """We use no live-code scripts, and Jupyter Book's raise an error."""
+    context["script_files"] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename} {script.attributes}"
+    ]
 
 
 def copy_mathjax(app, error):
@@ -46,5 +55,6 @@ def copy_mathjax(app, error):
 def setup(app):
     app.connect("doctree-read", mark_exported_cells)
     app.connect("doctree-read", name_folded_cells)
+    app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", copy_mathjax)
     return {"parallel_read_safe": True}
