@@ -137,7 +137,7 @@ def main(options, scratch):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--steps", type=int, default=600, help="the length of our run")
+    add("--steps", type=int, default=700, help="the length of our run")
     add("--patience", type=float, default=60, help="JoeyNMT's most minutes")
     add("--joey", default=ROOT / "runs/joey", help="JoeyNMT's environment")
     add("--out", default=RESULTS / "benchmark.json")

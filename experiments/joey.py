@@ -92,7 +92,7 @@ def _configuration(recipe):
             "batch_size": 4000,
             "epochs": 1000,
             "logging_freq": LOG_EVERY,
-            "validation_freq": recipe.validate_every,
+            "validation_freq": 2 * recipe.validate_every,  # it takes minutes
             "early_stopping_metric": "bleu",
             "print_valid_sents": [],
             "keep_best_ckpts": 1,

@@ -17,7 +17,7 @@ from allyouneed._book.unoptimised import DECODING, TRAINING
 from allyouneed.batching import encode_pairs
 from allyouneed.corpus import load_corpus
 
-ROUNDS, STEPS, SENTENCES = 5, 4, 256
+ROUNDS, STEPS, SENTENCES = 5, 3, 192
 
 
 def without(change, set_up):
@@ -63,6 +63,7 @@ if __name__ == "__main__":
     decode = partial(c.our_decoding, None, lines, 64)
     training = {
         "everything": train,
+        "matrix products": c.matrix_products,
         "grouping by length": partial(random_batches, examples, recipe),
         "keeping freed memory": (train, 1, False),
         **{name: partial(without, name, train) for name in TRAINING},
