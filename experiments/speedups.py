@@ -17,7 +17,8 @@ from allyouneed._book.unoptimised import DECODING, TRAINING
 from allyouneed.batching import encode_pairs
 from allyouneed.corpus import load_corpus
 
-ROUNDS, STEPS, SENTENCES = 5, 3, 192
+# Many short rounds, so that those compared lie seconds apart.
+STEPS, SENTENCES = 1, 128
 
 
 def without(change, set_up):
@@ -74,8 +75,7 @@ if __name__ == "__main__":
         **{name: partial(without, name, decode) for name in DECODING},
     }
     result = {
-        "rounds": ROUNDS,
-        "training": take_turns(training, ROUNDS),
-        "decoding": take_turns(decoding, ROUNDS),
+        "training": take_turns(training, rounds=21),
+        "decoding": take_turns(decoding, rounds=7),
     }
     write_result(RESULTS / "speedups.json", result, seed=0)

@@ -44,4 +44,5 @@ def take_turns(contestants, rounds):
         speeds, memory = zip(*measured[name], strict=True)
         results[name] = spread(speeds) | {"peak_memory_mb": memory[-1]}
         print(name, results[name], file=sys.stderr)
+        results[name]["rounds"] = [float(f"{s:.4g}") for s in speeds]
     return results
