@@ -39,6 +39,7 @@ parts:
       - file: chapters/watching
       - file: chapters/training
       - file: chapters/multi30k
+      - file: chapters/fast
   - caption: Appendix
     chapters:
       - file: chapters/export

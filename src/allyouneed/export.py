@@ -116,7 +116,8 @@ def export_ctranslate2(translator: Translator, out: str | Path) -> None:
 def _check_wiring(model: nn.Module) -> None:
     if type(model) is not Transformer:
         raise ValueError(
-            f"Only a Transformer can be exported, not a {type(model).__name__}."
+            "Only a Transformer can be exported, not a "
+            f"{type(model).__name__}."
         )
     standard = dict(Transformer(model.config).named_modules())
     for name, part in model.named_modules():
