@@ -139,7 +139,8 @@ def check(names):
     present = {
         path.relative_to(ROOT): path.read_text(encoding="utf-8")
         for path in (ROOT / PACKAGE).rglob("*.py")
-        if path.name not in WRITTEN_DIRECTLY and "_book" not in path.parts
+        if path.name not in WRITTEN_DIRECTLY
+        and not path.relative_to(ROOT / PACKAGE).parts[0].startswith("_")
     }
     stale = [p for p in wanted | present if wanted.get(p) != present.get(p)]
     if stale:

@@ -8,16 +8,20 @@ __all__ = ["choose_device", "training_precision"]
 # %% ../../chapters/devices.ipynb #imports
 import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
 # %% ../../chapters/devices.ipynb #choose-device
 def choose_device(name: str | torch.device | None = None) -> torch.device:
     """The named device, or the fastest there is: CUDA, then MPS, then CPU."""
-    present = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
-    if present:
-        present.insert(0, "cuda")
+    present = []
+    if torch.cuda.is_available():  # the count includes cards that can't run
+        count = torch.cuda.device_count()
+        present += ["cuda", *(f"cuda:{i}" for i in range(count))]
     if torch.backends.mps.is_available():
         present += ["mps", "mps:0"]
     present.append("cpu")
@@ -36,6 +40,29 @@ def training_precision(device: torch.device) -> torch.dtype:
         return torch.float32
     major, _ = torch.cuda.get_device_capability(device)
     return torch.bfloat16 if major >= 8 else torch.float16
+
+
+# %% ../../chapters/devices.ipynb #mixed-precision
+_ATTENTION_KERNELS = [
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.MATH,
+]
+
+
+@contextmanager
+def _mixed_precision(
+    device: torch.device, precision: torch.dtype
+) -> Iterator[None]:
+    """Multiply matrices in `precision`, while the weights stay in float32."""
+    if precision == torch.float32:
+        yield
+        return
+    with (
+        torch.autocast(device.type, precision),
+        sdpa_kernel(_ATTENTION_KERNELS),
+    ):
+        yield
 
 
 # %% ../../chapters/devices.ipynb #keep-freed-memory

@@ -33,11 +33,11 @@ def _loss_and_gradients(
     wanted = (1 - smoothing) * weight[target] + smoothing * weight.mean(0)
     losses = -(hidden * wanted).sum(-1, keepdim=True)
     d_hidden = -wanted
-    d_weight = (-smoothing / len(weight) * hidden.sum(0)).repeat(
-        len(weight), 1
+    by_token = torch.ops.aten.embedding_dense_backward(
+        hidden, target, len(weight), PAD, scale_grad_by_freq=False
     )
-    # This adds alpha times each row. Alpha is negative, as Q is subtracted.
-    d_weight.index_add_(0, target, hidden, alpha=smoothing - 1)
+    d_weight = (smoothing - 1) * by_token
+    d_weight -= smoothing / len(weight) * hidden.sum(0)
     # The model's half does, but only a few rows of them at a time.
     for start in range(0, len(hidden), chunk):
         rows = slice(start, start + chunk)
@@ -48,6 +48,7 @@ def _loss_and_gradients(
         if penalty:  # a further loss, and p plus its gradient
             extra, p = penalty(logits, p)
             losses[rows] += extra
+        p = p.to(logits.dtype)  # 16 bits, in mixed precision
         d_hidden[rows] += p @ weight
         d_weight += p.T @ hidden[rows]
     return (losses * real).sum(), d_hidden * real, d_weight

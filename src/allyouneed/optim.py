@@ -54,7 +54,7 @@ def orthogonalize(matrices: Tensor, rounds: int = 5) -> Tensor:
 
 # %% ../../chapters/optimisers.ipynb #muon
 class Muon(torch.optim.Optimizer):
-    """Momentum for matrices, with each update orthogonalised in float32."""
+    """Momentum for matrices, with each update orthogonalised."""
 
     def __init__(
         self,
@@ -75,22 +75,22 @@ class Muon(torch.optim.Optimizer):
                 if weight.grad is not None:
                     by_shape[weight.shape].append(weight)
             for (rows, columns), weights in by_shape.items():
-                stack = [
-                    self._direction(w, group["momentum"]) for w in weights
-                ]
-                updates = orthogonalize(torch.stack(stack), group["rounds"])
+                stack = self._directions(weights, group["momentum"])
+                updates = orthogonalize(stack, group["rounds"])
+                updates = updates.to(stack.dtype).contiguous().unbind()
                 rate = group["lr"] * math.sqrt(max(1, rows / columns))
-                for weight, update in zip(weights, updates, strict=True):
-                    weight.mul_(1 - group["lr"] * group["decay"])
-                    weight.sub_(update, alpha=rate)
+                torch._foreach_mul_(weights, 1 - group["lr"] * group["decay"])
+                torch._foreach_sub_(weights, updates, alpha=rate)
 
-    def _direction(self, weight: Tensor, momentum: float) -> Tensor:
-        assert weight.grad is not None
-        state = self.state[weight]
-        if not state:
-            state["average"] = torch.zeros_like(weight)
-        state["average"].lerp_(weight.grad, 1 - momentum)
-        return weight.grad.lerp(state["average"], momentum)  # Nesterov
+    def _directions(self, weights: list[Tensor], momentum: float) -> Tensor:
+        for weight in weights:
+            if not self.state[weight]:
+                self.state[weight]["average"] = torch.zeros_like(weight)
+        gradients = [w.grad for w in weights if w.grad is not None]
+        averages = [self.state[w]["average"] for w in weights]
+        torch._foreach_lerp_(averages, gradients, 1 - momentum)
+        # Nesterov momentum
+        return torch.stack(gradients).lerp_(torch.stack(averages), momentum)
 
 
 # %% ../../chapters/optimisers.ipynb #split-parameters

@@ -21,11 +21,14 @@ from allyouneed.optim import (
     split_parameters,
 )
 
+from ._run.graphs import Replayer
+from ._run.joining import Room, joined
 from .batching import Batch, Example
 from .consistency import _TwinObjective
-from .device import training_precision
+from .device import _mixed_precision, training_precision
 from .distributed import _Team
 from .folder import _Model
+from .model import Transformer
 from .recipe import Recipe
 
 
@@ -75,8 +78,7 @@ def _accumulate(
             if batch is not batches[-1] and hasattr(objective, "no_sync"):
                 # Processes need to share only the finished sum.
                 stack.enter_context(objective.no_sync())  # type: ignore[operator]
-            mixed = precision != torch.float32
-            with torch.autocast(batch.source.device.type, precision, mixed):
+            with _mixed_precision(batch.source.device, precision):
                 loss = objective(batch)
             (loss * weight).backward()
         losses.append(loss.detach())
@@ -116,10 +118,33 @@ class _Learner:
         self.precision = training_precision(team.device)
         self.scale = _LossScale(needed=self.precision == torch.float16)
         # Small chunks of logits are faster on a CPU, and large ones on a GPU.
-        chunk = 256 if team.device.type == "cpu" else 8192
+        on_cpu = team.device.type == "cpu"
+        chunk = 256 if on_cpu else max(256, 2**26 // model.config.vocab_size)
         self.loss = _TwinObjective(model, recipe.label_smoothing, chunk)
         self.objective = team.wrap(self.loss)
         self.optimizers = _optimizers(model, recipe)
+        self.parameters = list(model.parameters())
+        self.room: Room | None = None
+        self.replayer: Replayer | None = None
+        if team.device.type == "cuda":
+            self.room = Room.on(team.device, model.config)
+            # Only this model is known to launch the same kernels every time.
+            if team.size == 1 and type(model) is Transformer:
+                self.replayer = Replayer(self.loss, model.max_length)
+
+    def backward(
+        self, groups: Sequence[Sequence[Example]], weight: float
+    ) -> Tensor:
+        """Find `weight` times the gradient, and return the summed loss."""
+        if not self.model.training:
+            self.objective.train()
+        if self.room:
+            groups = joined(groups, self.room)
+        if self.replayer:
+            return self.replayer(groups, weight, self.precision)
+        self.objective.zero_grad()
+        batches = [Batch.of(group).to(self.team.device) for group in groups]
+        return _accumulate(self.objective, batches, weight, self.precision)
 
     def step(
         self, groups: Sequence[Sequence[Example]], rate: float
@@ -128,14 +153,8 @@ class _Learner:
         team, factor = self.team, self.scale.factor
         tokens = sum(len(e.target) for group in groups for e in group)
         ours = groups[team.rank :: team.size]
-        batches = [Batch.of(group).to(team.device) for group in ours]
-        self.objective.train()
-        self.objective.zero_grad()
-        weight = factor * team.size / tokens
-        loss = _accumulate(self.objective, batches, weight, self.precision)
-        gradients = [
-            p.grad for p in self.model.parameters() if p.grad is not None
-        ]
+        loss = self.backward(ours, factor * team.size / tokens)
+        gradients = [p.grad for p in self.parameters if p.grad is not None]
         norm = nn.utils.get_total_norm(gradients)
         # The only place where a step waits for a GPU.
         total, size = torch.stack([team.total(loss), norm]).tolist()
@@ -143,8 +162,9 @@ class _Learner:
             return 0.0, 0
         if factor != 1:
             torch._foreach_div_(gradients, factor)  # each, in place
-        for optimizer in self.optimizers:
-            for group in optimizer.param_groups:
-                group["lr"] = optimizer.defaults["lr"] * rate
-            optimizer.step()
+        with _mixed_precision(team.device, self.precision):  # for Muon
+            for optimizer in self.optimizers:
+                for group in optimizer.param_groups:
+                    group["lr"] = optimizer.defaults["lr"] * rate
+                optimizer.step()
         return total, tokens

@@ -49,6 +49,7 @@ def _learn_vocabulary(texts: Iterable[str], vocab_size: int) -> bytes:
             hard_vocab_limit=False,  # a small corpus runs out of merges
             character_coverage=1.0,
             byte_fallback=True,
+            split_digits=True,
             normalization_rule_name="identity",
             pad_id=PAD,
             unk_id=UNK,

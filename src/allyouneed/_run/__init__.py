@@ -1,0 +1,1 @@
+"""The plumbing of a training run, which no chapter exports."""
