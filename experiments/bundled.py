@@ -1,37 +1,25 @@
-"""Train the bundled model on raw Multi30k and Tatoeba, with one thread.
+"""Train the bundled model on raw Multi30k and Tatoeba, on the fastest device.
 
 It needs deu-eng.zip from www.manythings.org/anki in the current folder, or
-at the path in ALLYOUNEED_TATOEBA. Run it plain, and then with --second-stage,
-which leaves the model in runs/bundled-second/half. With --score, score the
-model in the package instead.
+at the path in ALLYOUNEED_TATOEBA. A run that was stopped goes on. The model
+is left in runs/bundled/half. With --score, test the model in the package.
 """
 
 import argparse
-import os
-import zipfile
 from collections import defaultdict
-from tempfile import TemporaryDirectory
+from dataclasses import replace
+from importlib.metadata import version
 
 import torch
-from augmentation import as_people_type, with_variety
+from bundling.copying import copying_scores
+from bundling.data import CAPTION_REPEATS, EVERYDAY, PASSES, Data
 from measure import measured_run, scores
 from provenance import RESULTS, ROOT, write_result
 from sacrebleu.metrics import BLEU
 
-from allyouneed import Translator
-from allyouneed.corpus import hold_out, load_corpus
+from allyouneed import Tokenizer, Transformer, Translator
+from allyouneed.device import choose_device
 from allyouneed.recipe import load_recipe
-from allyouneed.tables import read_pairs
-
-RUNS = ROOT / "runs"
-# Counted once, the captions would be a fifth of the tokens.
-CAPTION_REPEATS = {"bundled": 3, "bundled-second": 5}
-
-
-def read_tatoeba():
-    path = os.environ.get("ALLYOUNEED_TATOEBA", "deu-eng.zip")
-    with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
-        return list(read_pairs(archive.extract("deu.txt", folder)))
 
 
 def bleu_against_all(translator, pairs):
@@ -52,47 +40,66 @@ def bleu_against_all(translator, pairs):
     }
 
 
-def train_stage(name, everyday):
-    everyday, everyday_validation = hold_out(everyday, 500)
-    captions, second = load_corpus("multi30k", "train"), name != "bundled"
-    pairs = with_variety(everyday) if second else everyday
+def all_scores(translator, data, split):
+    copying = copying_scores(translator, split, data.words, data.seen)
+    return {
+        f"multi30k_{split}": scores(translator, data.multi30k[split]),
+        f"tatoeba_{split}": bleu_against_all(translator, data.tatoeba[split]),
+        f"copying_{split}": copying,
+    }
+
+
+def untrained(data, shape):
+    """A model whose vocabulary comes from the corpora as they were written."""
+    tokenizer = Tokenizer.train(data.vocabulary_text(), shape.vocab_size)
+    torch.manual_seed(0)
+    model = Transformer(replace(shape, vocab_size=len(tokenizer)))
+    return Translator(model, tokenizer)
+
+
+def train_model(data, pairs, recipe, folder, device):
+    untrained(data, recipe.model).save(folder / "untrained")
     translator, facts = measured_run(
-        as_people_type([*captions * CAPTION_REPEATS[name], *pairs]),
-        RUNS / name,
-        validation=load_corpus("multi30k", "validation") + everyday_validation,
-        recipe=load_recipe(ROOT / f"experiments/recipes/{name}.toml"),
-        init=RUNS / "bundled/half" if second else None,
+        pairs,
+        folder / "run",
+        validation=data.multi30k["validation"] + data.tatoeba["validation"],
+        recipe=recipe,
+        init=folder / "untrained",
         seed=0,
-        device="cpu",
+        device=device,
+        resume=True,
     )
-    translator.save(RUNS / name / "half", half=True)
-    result = {
-        "pairs": {"multi30k": len(captions), "tatoeba": len(everyday)},
-        "caption_repeats": CAPTION_REPEATS[name],
+    translator.save(folder / "half", half=True)
+    saved = Translator.load(folder / "half", device)
+    return {
+        "pairs": {
+            "multi30k": len(data.captions),
+            "tatoeba": len(data.everyday),
+            "after_changes": len(pairs),
+        },
+        "passes": PASSES,
+        "caption_repeats": CAPTION_REPEATS,
+        "faker": version("faker"),
+        **all_scores(saved, data, "validation"),
         **facts,
     }
-    write_result(RESULTS / f"{name}.json", result, seed=0)
-
-
-def score_model(everyday_test):
-    translator = Translator.load(device="cpu")
-    result = {
-        "multi30k_test": scores(translator, load_corpus("multi30k", "test")),
-        "tatoeba_test": bleu_against_all(translator, everyday_test),
-    }
-    write_result(RESULTS / "bundled-scores.json", result, seed=0)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--second-stage", action="store_true")
-    choice.add_argument("--score", action="store_true")
-    options = parser.parse_args()
-    torch.set_num_threads(1)
-    everyday, everyday_test = hold_out(read_tatoeba(), 2000)
+    parser.add_argument("--score", action="store_true")
+    options, data = parser.parse_args(), Data()
     if options.score:
-        score_model(everyday_test)
+        translator = Translator.load(device="cpu")
+        result = all_scores(translator, data, "test")
+        result["everyday"] = dict(
+            zip(EVERYDAY, translator.translate(EVERYDAY), strict=True)
+        )
+        write_result(RESULTS / "bundled-scores.json", result, seed=0)
     else:
-        name = "bundled-second" if options.second_stage else "bundled"
-        train_stage(name, everyday)
+        pairs, device = data.training_pairs(), choose_device()
+        recipe = load_recipe(ROOT / "experiments/recipes/bundled.toml")
+        result = train_model(
+            data, pairs, recipe, ROOT / "runs/bundled", device
+        )
+        write_result(RESULTS / "bundled.json", result, seed=0, device=device)

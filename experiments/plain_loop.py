@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from allyouneed.batching import Batch
-from allyouneed.device import training_precision
+from allyouneed.device import _mixed_precision, training_precision
 from allyouneed.embedding import sinusoids
 from allyouneed.tokenizer import PAD
 
@@ -84,11 +84,11 @@ class PlainLearner:
 
     def step(self, groups, rate):
         tokens = sum(len(e.target) for group in groups for e in group)
-        mixed, total = self.precision != torch.float32, 0
+        total = 0
         self.optimizer.zero_grad()
         for group in groups:
             batch = Batch.of(group).to(self.device)
-            with torch.autocast(self.device.type, self.precision, mixed):
+            with _mixed_precision(self.device, self.precision):
                 loss = functional.cross_entropy(
                     self.model(batch.source, batch.target_in).flatten(0, 1),
                     batch.target_out.flatten(),

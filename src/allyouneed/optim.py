@@ -77,10 +77,10 @@ class Muon(torch.optim.Optimizer):
             for (rows, columns), weights in by_shape.items():
                 stack = self._directions(weights, group["momentum"])
                 updates = orthogonalize(stack, group["rounds"])
-                updates = updates.to(stack.dtype).contiguous().unbind()
+                updates = updates.to(stack.dtype).contiguous()
                 rate = group["lr"] * math.sqrt(max(1, rows / columns))
                 torch._foreach_mul_(weights, 1 - group["lr"] * group["decay"])
-                torch._foreach_sub_(weights, updates, alpha=rate)
+                torch._foreach_sub_(weights, updates.unbind(), alpha=rate)
 
     def _directions(self, weights: list[Tensor], momentum: float) -> Tensor:
         for weight in weights:

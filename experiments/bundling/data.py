@@ -1,0 +1,80 @@
+"""The bundled model's text: what it learns from, and what is held out."""
+
+import functools
+import multiprocessing
+import os
+import re
+import zipfile
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from allyouneed.corpus import hold_out, load_corpus
+from allyouneed.files import read_lines
+from allyouneed.tables import read_pairs
+from allyouneed.tokenizer import normalize
+
+from .cleaning import cleaned
+from .literals import Literals
+from .variety import WORD, Variety, noun_lexicon
+
+# Sentences that the book and the model card try. Training never sees them.
+EVERYDAY = list(read_lines(Path(__file__).with_name("everyday.txt")))
+PASSES = 6  # over the corpora, each with other changes
+CAPTION_REPEATS = 2  # in a pass, or the captions would be a fifth of it
+
+
+def read_tatoeba():
+    path = os.environ.get("ALLYOUNEED_TATOEBA", "deu-eng.zip")
+    with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
+        pairs = read_pairs(archive.extract("deu.txt", folder))
+        return [(source, target) for source, target in pairs]
+
+
+def twin_key(sentence):
+    """The same for sentences that differ only in case and punctuation."""
+    return re.sub(r"\W", "", sentence.casefold())
+
+
+class Data:
+    def __init__(self):
+        rest, test = hold_out(read_tatoeba(), 2000)
+        everyday, validation = hold_out(rest, 500)
+        self.tatoeba = {"validation": validation, "test": test}
+        self.multi30k = {s: load_corpus("multi30k", s) for s in self.tatoeba}
+        held = [*self.tatoeba.values(), *self.multi30k.values()]
+        tried = [source for pairs in held for source, _ in pairs] + EVERYDAY
+        self.banned = set(map(twin_key, tried))
+        self.everyday, self.captions = (
+            self.allowed(cleaned(tuple(map(normalize, p)) for p in pairs))
+            for pairs in (everyday, load_corpus("multi30k", "train"))
+        )
+        self.pairs = self.everyday + self.captions
+        sources = Counter(WORD.findall(" ".join(s for s, _ in self.pairs)))
+        self.words = [w for w in sorted(sources) if re.fullmatch("[a-z]+", w)]
+        self.seen = {
+            *sources,
+            *WORD.findall(" ".join(t for _, t in self.pairs)),
+        }
+
+    def allowed(self, pairs):
+        return [p for p in pairs if twin_key(p[0]) not in self.banned]
+
+    def vocabulary_text(self):
+        """Without rare characters. Spelled in bytes, they teach the model the
+        tokens that any unseen character will need."""
+        texts = [side for pair in self.pairs for side in pair]
+        counts = Counter("".join(texts))
+        rare = {ord(c): None for c, count in counts.items() if count < 50}
+        return [text.translate(rare) for text in texts]
+
+    def one_pass(self, nouns, seed):
+        variety = Variety(Literals("train", self.words, seed), nouns)
+        pairs = self.everyday + self.captions * CAPTION_REPEATS
+        return self.allowed(variety(pairs))
+
+    def training_pairs(self):
+        one_pass = functools.partial(self.one_pass, noun_lexicon(self.pairs))
+        with multiprocessing.Pool(min(PASSES, os.cpu_count())) as pool:
+            passes = pool.map(one_pass, range(PASSES))
+        return [pair for pairs in passes for pair in pairs]
