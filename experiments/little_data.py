@@ -9,7 +9,7 @@ import argparse
 import random
 
 import torch
-from bundled import read_tatoeba
+from bundling.data import read_tatoeba
 from measure import measured_run, scores
 from provenance import RESULTS, ROOT, write_result
 
