@@ -143,6 +143,17 @@ def test_help_does_not_import_torch(command):
     assert "typer" in done.stderr and "torch" not in done.stderr
 
 
+def test_translating_imports_nothing_slow_that_it_does_not_need():
+    python = [sys.executable, "-X", "importtime", "-m", "allyouneed"]
+    done = subprocess.run(
+        [*python, "translate", "A dog runs."], capture_output=True, text=True
+    )
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    slow = {"torch._dynamo", "sympy", "sacrebleu", "spacy", "matplotlib"}
+    assert "Hund" in done.stdout and "torch.nn" in imported
+    assert not imported & slow
+
+
 def test_a_real_process_writes_utf8_whatever_the_locale():
     done = subprocess.run(
         [sys.executable, "-m", "allyouneed", "translate"],

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from allyouneed import Translator
 from allyouneed.documents import _test_scores
@@ -50,9 +51,57 @@ def test_a_sentence_of_a_thousand_tokens_is_translated(cli, run_folder):
 
 def test_long_sentences_go_in_small_batches():
     sources = [[5] * 10] * 100 + [[5] * 1024] * 20
-    batches = list(_batches(sources, 64))
+    batches = list(_batches(sources, 64, torch.device("cpu"), 4))
     assert sorted(sum(batches, [])) == list(range(120))
     assert [len(batch) for batch in batches] == [64, 36, 8, 8, 4]
+
+
+@pytest.mark.parametrize(
+    ("device", "size", "beam", "length", "expected"),
+    [
+        ("cpu", None, 5, 100, 64),
+        ("cpu", None, 256, 10, 10),
+        ("cuda", None, 1, 10, 512),
+        ("cuda", None, 5, 32, 512),
+        ("mps", None, 4, 10, 512),
+        ("cuda", None, 20, 10, 128),
+        ("cuda", None, 4, 128, 128),
+        ("cuda", None, 4, 1024, 16),
+        ("cuda", None, 256, 1024, 1),
+        ("cuda", 7, 256, 100, 7),
+        ("cpu", 900, 4, 100, 900),
+    ],
+)
+def test_the_batch_size_suits_the_device(device, size, beam, length, expected):
+    sources = [[5] * length] * 1000
+    batches = _batches(sources, size, torch.device(device), beam)
+    assert len(next(batches)) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("translate --input a", [512, 88]),
+        ("translate --input a --batch-size 400", [400, 200]),
+        ("evaluate --source a --target a", [512, 88]),
+    ],
+)
+def test_the_commands_take_large_batches_on_a_gpu(
+    cli, monkeypatch, tmp_path, command, expected
+):
+    translator, sizes = Translator.load(), []
+    translator.model.to("meta")  # which isn't the CPU
+
+    def search(model, source, *_):
+        sizes.append(len(source))
+        return [Hypothesis([9], 0.0)] * len(source)
+
+    monkeypatch.setattr(Translator, "load", lambda *_: translator)
+    monkeypatch.setattr("allyouneed.translator.beam_search", search)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a").write_text("A dog runs.\n" * 600)
+    assert cli(*command.split()).status == 0
+    assert sizes == expected
 
 
 def test_a_long_file_shows_progress_and_keeps_its_lines(cli, tmp_path):

@@ -6,6 +6,8 @@
 __all__ = ["main"]
 
 # %% ../../chapters/command-line.ipynb #imports
+import gc
+import importlib
 import itertools
 import json
 import os
@@ -132,6 +134,13 @@ def _check_columns(columns: str | None, *tables: list[Path] | None) -> None:
 
 # %% ../../chapters/command-line.ipynb #helpers
 def _set_up_cpu(threads: int | None) -> None:
+    if "torch" not in sys.modules:
+        # Importing it makes many objects that last as long as the process.
+        # Keep the garbage collector from searching them, now and at exit.
+        gc.disable()
+        importlib.import_module("torch")
+        gc.freeze()
+        gc.enable()
     import torch
 
     from allyouneed.device import _keep_freed_memory
@@ -157,8 +166,11 @@ def _translate(
     ] = None,
     beam: _Beam = None,
     batch_size: Annotated[
-        int, _option("N", "Sentences searched together. Default: 64.")
-    ] = 64,
+        int | None,
+        _option(
+            "N", "Sentences searched together. Default: 64; 512 on a GPU."
+        ),
+    ] = None,
     paragraphs: Annotated[
         bool, Option("--paragraphs", help="Split each line into sentences.")
     ] = False,
@@ -172,10 +184,10 @@ def _translate(
     """Translate sentences, a file, or else standard input."""
     if text and file:
         raise ValueError("Give sentences or --input, not both.")
+    _set_up_cpu(threads)
     from allyouneed.documents import _Document
     from allyouneed.translator import Translator
 
-    _set_up_cpu(threads)
     language = source_language if paragraphs else None
     document = _Document(Translator.load(model, device), language)
     blocks: Iterable[list[str]] = [text or []]

@@ -12,12 +12,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from .audit import _report
 from .distributed import _say
-from .evaluation import _margins, score
 from .files import _MAX_LINE, Pair, _placed
 from .tokenizer import normalize
-from .translator import Translator, _encode_line
+from .translator import Translator, _batch_size, _encode_line
 
 
 # %% ../../chapters/documents.ipynb #splitter
@@ -78,12 +76,16 @@ class _Document:
             self.sentences(line, self.total)
 
     def translate(
-        self, blocks: Iterable[list[str]], beam: int | None, batch_size: int
+        self,
+        blocks: Iterable[list[str]],
+        beam: int | None,
+        batch_size: int | None,
     ) -> Iterator[list[str]]:
         """The translated lines, in lists of as many as are ready."""
         options: dict[str, Any] = {"beam": beam, "batch_size": batch_size}
         self.translator.translate([], **options)  # refuses bad ones at once
-        size, done, due = 8 * max(batch_size, 64), 0, 0.0
+        usual = _batch_size(self.translator.model.embedding.weight.device, 1)
+        size, done, due = 8 * max(batch_size or usual, 64), 0, 0.0
         for block in blocks:
             numbered = enumerate(block, start=done + 1)
             split = [self.sentences(line, number) for number, line in numbered]
@@ -95,7 +97,7 @@ class _Document:
                     " ".join(itertools.islice(found, len(n))) for n in lines
                 ]
                 done += len(lines)
-                if done >= size and time.monotonic() > due:
+                if done >= 512 and time.monotonic() > due:
                     due = time.monotonic() + 5
                     total = f" of {self.total:,}" if self.total else ""
                     _say(f"Translated {done:,}{total} lines.")
@@ -105,6 +107,10 @@ class _Document:
 def _test_scores(
     translator: Translator, pairs: list[Pair], beam: int | None, tokenize: str
 ) -> dict[str, Any]:
+    # Imported here, so that translating doesn't wait for sacreBLEU.
+    from allyouneed.audit import _report
+    from allyouneed.evaluation import _margins, score
+
     kept: list[Pair] = []
     lost: list[Pair] = []
     limit = translator.model.max_length

@@ -19,6 +19,7 @@ import torch
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
+from ._support.shapes import shapes_only
 from .config import _Shape
 from .embedding import TiedEmbedding
 from .files import _write_atomically
@@ -149,7 +150,7 @@ def _build(config: dict[str, Any], tensors: int) -> _Model:
     shape = _classes(config["architecture"])[1](**config["model"])
     if shape.encoder_layers + shape.decoder_layers > tensors:
         raise ValueError("it has more layers than there are weights")
-    with torch.device("meta"):
+    with shapes_only():
         return _new_model(shape)
 
 

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from .model import EncoderDecoder, SearchState
-from .tokenizer import BOS, EOS, PAD, UNK
+from .tokenizer import BOS, EOS, PAD
 
 
 # %% ../../chapters/search.ipynb #length-penalty
@@ -51,11 +51,11 @@ def _top_k(scores: Tensor, k: int, block: int = 32) -> tuple[Tensor, Tensor]:
     if width % block or width <= k * block:
         values, indices = scores.topk(min(k, width))
         return values, indices
-    blocks = scores.view(rows, -1, block)
-    chosen = blocks.amax(2).topk(k).indices
-    finalists = blocks.gather(1, chosen[..., None].expand(-1, -1, block))
+    blocks = scores.view(rows, block, -1)  # each column is a block
+    chosen = blocks.amax(1).topk(k).indices
+    finalists = blocks.gather(2, chosen[:, None].expand(-1, block, -1))
     values, places = finalists.flatten(1).topk(k)
-    return values, chosen.gather(1, places // block) * block + places % block
+    return values, places // k * blocks.size(2) + chosen.gather(1, places % k)
 
 
 # %% ../../chapters/search.ipynb #expand
@@ -149,6 +149,11 @@ def _search(
 
 
 # %% ../../chapters/search.ipynb #beam-search
+def _log_softmax_(logits: Tensor) -> Tensor:
+    """Overwrites the logits on a CPU, where fresh memory is slow to get."""
+    return torch.log_softmax(logits, -1, out=logits if logits.is_cpu else None)
+
+
 @torch.inference_mode()  # a stricter no_grad
 def beam_search(
     model: EncoderDecoder,
@@ -165,10 +170,11 @@ def beam_search(
 
     def predict(tokens: Tensor) -> Tensor:
         hidden = model.decode(tokens[:, -1:], state)
-        log_p = model.embedding.logits(hidden[:, 0]).float().log_softmax(-1)
+        log_p = _log_softmax_(model.embedding.logits(hidden[:, 0]).float())
         first = tokens.size(1) == 1
-        for token in (PAD, UNK, BOS, EOS) if first else (PAD, UNK, BOS):
-            log_p[:, token] = -math.inf
+        # The ids begin with PAD, UNK, BOS and EOS. Only the last may be
+        # chosen, and not as the first token.
+        log_p[:, : EOS + 1 if first else EOS] = -math.inf
         return log_p
 
     limits = ((source != PAD).sum(1) + extra_length).clamp(1, model.max_length)

@@ -24,6 +24,7 @@ from allyouneed.folder import (
     _write_folder,
 )
 
+from ._support.packed import packed
 from .batching import pad
 from .device import choose_device
 from .search import beam_search
@@ -60,13 +61,23 @@ def _encode_line(
 
 
 # %% ../../chapters/translator.ipynb #batches
-def _batches(sources: list[list[int]], size: int) -> Iterator[list[int]]:
+def _batch_size(device: torch.device, beam: int) -> int:
+    most_hypotheses = 2560
+    return min(64 if device.type == "cpu" else 512, most_hypotheses // beam)
+
+
+def _batches(
+    sources: list[list[int]], size: int | None, device: torch.device, beam: int
+) -> Iterator[list[int]]:
     """The places of the sources that aren't blank, grouped by length."""
+    # Sentences of more tokens than this go in batches smaller than `size`.
+    long = 128 if size or device.type == "cpu" else 32
+    size = size or _batch_size(device, beam)
     order = [i for i, source in enumerate(sources) if source != [EOS]]
     order.sort(key=lambda i: len(sources[i]))
     batch: list[int] = []
     for i in order:
-        if len(batch) * max(len(sources[i]), 128) >= size * 128:
+        if len(batch) * max(len(sources[i]), long) >= size * long:
             yield batch
             batch = []
         batch.append(i)
@@ -139,16 +150,17 @@ class Translator:
         lines: Iterable[str],
         *,
         beam: int | None = None,
-        batch_size: int = 64,
+        batch_size: int | None = None,
     ) -> list[str]:
         """One translation for each line, in order. A blank line stays blank.
 
         `beam` is the model's own by default, and 1 is greedy search.
-        `batch_size` is how many sentences are searched together.
+        `batch_size` is how many sentences are searched together: by default
+        64 on a CPU and 512 on a GPU, or fewer if the beam is wide.
         """
         beam = self.beam if beam is None else beam
         _check_search(beam, self.length_penalty)
-        if batch_size < 1:
+        if batch_size is not None and batch_size < 1:
             raise ValueError(
                 f"batch_size must be at least 1, not {batch_size}."
             )
@@ -160,11 +172,12 @@ class Translator:
             for number, line in enumerate(lines, start=1)
         ]
         translations = [""] * len(sources)
-        self.model.eval()
-        for chosen in _batches(sources, batch_size):
-            source = pad([sources[i] for i in chosen])
-            source = source.to(self.model.embedding.weight.device)
-            found = beam_search(self.model, source, beam, self.length_penalty)
+        model, device = self.model.eval(), self.model.embedding.weight.device
+        if len(sources) >= 16:  # enough to repay rearranging the matrices
+            model = packed(model)
+        for chosen in _batches(sources, batch_size, device, beam):
+            source = pad([sources[i] for i in chosen]).to(device)
+            found = beam_search(model, source, beam, self.length_penalty)
             for i, hypothesis in zip(chosen, found, strict=True):
                 text = self.tokenizer.decode(hypothesis.tokens)
                 translations[i] = _presentable(text, lines[i])

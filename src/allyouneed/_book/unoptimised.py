@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .. import layers, loss, multihead, optim, search
+from .. import layers, loss, multihead, optim, search, translator
 from ..attention import attention_weights
 from ..model import DecoderState, Transformer
 from ..tokenizer import PAD
@@ -110,4 +110,10 @@ DECODING: dict[str, Undo] = {
         select_sentences=lambda self, sentences: None,
     ),
     "top-k by blocks": lambda: patch.object(search, "_top_k", _library_top_k),
+    "softmax in place": lambda: patch.object(
+        search, "_log_softmax_", lambda logits: logits.log_softmax(-1)
+    ),
+    "packed matrices": lambda: patch.object(
+        translator, "packed", lambda model: model
+    ),
 }

@@ -1,0 +1,1 @@
+"""Plumbing that teaches nothing about the Transformer, written directly."""
