@@ -1,12 +1,14 @@
 """Time us beside our peers, and write results/benchmark-PART.json.
 
 Leave the machine otherwise idle. It needs the package's `benchmark` extra,
-and installs JoeyNMT into an environment of its own. `decoding` needs the
-model of `multi30k.py default`.
+and installs JoeyNMT into an environment of its own. `decoding` times the
+bundled model as a Python caller gets it, with no set-up, and only the peers
+have their allocator tuned.
 """
 
 import argparse
 import os
+import statistics
 import tempfile
 from dataclasses import replace
 from functools import partial
@@ -16,7 +18,7 @@ from pathlib import Path
 import contestants as c
 import joey
 import torch
-from measure import measured_run
+from measure import measured_run, spread
 from provenance import RESULTS, ROOT, write_result
 from turns import take_turns
 
@@ -29,8 +31,9 @@ from allyouneed.export import export_ctranslate2
 GOAL = 30  # greedy BLEU on validation
 ROUNDS = 11
 STEPS = 3  # in a round of training
-SENTENCES = 512  # in a round of decoding in batches
-LONE_SENTENCES = 20
+DECODING_ROUNDS = 5
+SENTENCES = 256  # in a round of decoding in batches
+LONE_SENTENCES = 10
 
 
 def splits():
@@ -89,16 +92,30 @@ def time_decoding(folder, export, lines, batch_size):
     ours = partial(c.our_decoding, folder, lines, batch_size)
     engine = partial(c.ctranslate2_decoding, export, lines)
     contestants = {
-        "ours": ours,
+        "ours": (ours, 1, False),
         "transformers": partial(
             c.transformers_decoding, folder, lines, batch_size
         ),
         "CTranslate2": partial(engine, "float32", batch_size),
         "CTranslate2, int8": partial(engine, "int8", batch_size),
     }
-    if batch_size > 1:
-        contestants["ours, two threads"] = ours, 2
-    return take_turns(contestants, rounds=7)
+    return take_turns(contestants, DECODING_ROUNDS)
+
+
+def time_command_line(folder):
+    """Seconds for a whole process, beside one that only imports torch."""
+    model = ["--model", folder] if folder else []
+    translate = "-m", "allyouneed", "translate", *model, "A dog runs."
+    rounds = [
+        (c.python_seconds(*translate), c.python_seconds("-c", "import torch"))
+        for _ in range(DECODING_ROUNDS)
+    ]
+    ours, theirs = zip(*rounds, strict=True)
+    return {
+        "translate": spread(ours),
+        "import torch": spread(theirs),
+        "ratio": round(statistics.median(a / b for a, b in rounds), 2),
+    }
 
 
 def decoding_bleu(translator, export, pairs):
@@ -110,7 +127,7 @@ def decoding_bleu(translator, export, pairs):
         "CTranslate2, int8": engine("int8")(lines),
     }
     return {
-        name: round(score(found, references, "none").bleu, 2)
+        name: round(score(found, references).bleu, 2)
         for name, found in translations.items()
     }
 
@@ -118,13 +135,15 @@ def decoding_bleu(translator, export, pairs):
 def decoding(options, scratch):
     translator, export = Translator.load(options.model, "cpu"), scratch / "x"
     export_ctranslate2(translator, export)
-    pairs = splits()["validation"]
+    pairs = load_corpus("multi30k", "validation")
     lines = [source for source, _ in pairs]
     timed = partial(time_decoding, options.model, export)
     return {
+        "instructions": torch.backends.cpu.get_cpu_capability(),
         "versions": {p: version(p) for p in ("ctranslate2", "transformers")},
         "batches": timed(lines[:SENTENCES], 64),
         "one_sentence": timed(lines[:LONE_SENTENCES], 1),
+        "command_line": time_command_line(options.model),
         "bleu": decoding_bleu(translator, export, pairs),
     }
 
@@ -137,15 +156,16 @@ if __name__ == "__main__":
     add("--steps", type=int, default=600, help="the length of our run")
     add("--patience", type=float, default=4, help="JoeyNMT's time over ours")
     add("--joey", default=ROOT / "runs/joey", help="JoeyNMT's environment")
-    add("--model", default=ROOT / "runs/default", help="for decoding")
+    add("--model", help="for decoding, in place of the bundled model")
     torch.set_num_threads(1)
-    os.environ |= {
-        "OMP_NUM_THREADS": "1",
-        # JoeyNMT gets the allocator settings that all the others have.
-        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-        "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
-    }
     options = parser.parse_args()
+    os.environ["OMP_NUM_THREADS"] = "1"
+    if options.part != "decoding":
+        # JoeyNMT gets the allocator settings that all the others have.
+        os.environ |= {
+            "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+            "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
+        }
     with tempfile.TemporaryDirectory() as folder:
         result = parts[options.part](options, Path(folder))
     write_result(RESULTS / f"benchmark-{options.part}.json", result, seed=0)

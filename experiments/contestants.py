@@ -5,6 +5,9 @@ Peers are imported where they are used, to stay out of others' memory.
 """
 
 import itertools
+import subprocess
+import sys
+import time
 from dataclasses import replace
 
 import torch
@@ -67,6 +70,14 @@ def our_decoding(folder, lines, batch_size, device=CPU):
     translator = Translator.load(folder, device)
     options = {"beam": BEAM, "batch_size": batch_size}
     return lambda: len(translator.translate(lines, **options))
+
+
+def python_seconds(*arguments):
+    """How long a fresh interpreter takes, from its start to its exit."""
+    began = time.perf_counter()
+    command = [sys.executable, *arguments]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began
 
 
 def ctranslate2_translate(export, compute_type, alpha, batch_size):

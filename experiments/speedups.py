@@ -1,9 +1,10 @@
-"""Undo each speed-up in turn, time what is left, and write speedups.json.
+"""Undo each speed-up in turn, time the rest, and write speedups-PART.json.
 
 Leave the machine otherwise idle. Training is the default recipe on
 multi30k-tok; decoding is the bundled model on Multi30k's validation set.
 """
 
+import argparse
 import random
 from functools import partial
 
@@ -53,29 +54,40 @@ def unsorted_decoding(lines):
     )
 
 
-if __name__ == "__main__":
-    torch.set_num_threads(1)
+def training():
     recipe, pairs = Recipe(), load_corpus("multi30k-tok", "train")
     texts = (text for pair in pairs for text in pair)
     tokenizer = Tokenizer.train(texts, recipe.model.vocab_size)
     examples, _ = encode_pairs(pairs, tokenizer, recipe.max_length)
-    lines = [s for s, _ in load_corpus("multi30k", "validation")[:SENTENCES]]
     train = partial(c.our_training, examples, recipe, STEPS)
-    decode = partial(c.our_decoding, None, lines, 64)
-    training = {
+    variants = {
         "everything": train,
         "matrix products": c.matrix_products,
         "grouping by length": partial(random_batches, examples, recipe),
         "keeping freed memory": (train, 1, False),
         **{name: partial(without, name, train) for name in TRAINING},
     }
-    decoding = {
+    return take_turns(variants, rounds=21)
+
+
+def decoding():
+    lines = [s for s, _ in load_corpus("multi30k", "validation")[:SENTENCES]]
+    decode = partial(c.our_decoding, None, lines, 64)
+    variants = {
         "everything": decode,
         "sorting by length": partial(unsorted_decoding, lines),
         **{name: partial(without, name, decode) for name in DECODING},
     }
-    result = {
-        "training": take_turns(training, rounds=21),
-        "decoding": take_turns(decoding, rounds=7),
-    }
-    write_result(RESULTS / "speedups.json", result, seed=0)
+    # As a Python caller has it: one thread, and the allocator as it comes.
+    untuned = {name: (set_up, 1, False) for name, set_up in variants.items()}
+    return take_turns(untuned, rounds=11)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (training, decoding)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    part = parser.parse_args().part
+    torch.set_num_threads(1)
+    result = {part: parts[part]()}
+    write_result(RESULTS / f"speedups-{part}.json", result, seed=0)
