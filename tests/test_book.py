@@ -41,7 +41,10 @@ def test_a_module_imports_only_from_earlier_chapters():
                 written = "." * node.level + (node.module or "")
                 full = importlib.util.resolve_name(written, ".".join(package))
                 top, _, needed = full.partition(".")
-                if top == "allyouneed":
+                # The private packages are written directly, in no chapter.
+                if top == "allyouneed" and not needed.startswith(
+                    ("_run", "_support")
+                ):
                     needed = needed or node.names[0].name
                     assert needed in modules[:place], f"{module}: {needed}"
 
