@@ -1,23 +1,35 @@
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
 
+import gpu
 import pytest
+import torch
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
 
+@pytest.mark.slow
 def test_the_gpu_program_runs_scaled_down_on_a_cpu(tmp_path):
     program, out = EXPERIMENTS / "gpu.py", tmp_path / "gpu.json"
     command = [sys.executable, program, "--device", "cpu", "--out", out]
     subprocess.run(command, check=True)
     result = json.loads(out.read_text())
-    assert result["scaled_down"] and result["training"]["steps"] >= 1
-    assert result["agreement"]["torch.float32"]["same_of_32"] == 32
-    for size in ("default", "base"):
-        timed = {"ours", "ours with Adam", "nn.Transformer", "decoding"}
-        assert all(result[size][name]["median"] > 0 for name in timed)
+    assert result["scaled_down"] and result["minute"]["steps"] >= 1
+    assert all(result[check.__name__]["passed"] for check in gpu.CHECKS)
+    for size in ("default_size", "base_size"):
+        assert all(s["median"] > 0 for s in result[size]["speeds"].values())
+
+
+def test_a_part_that_fails_loses_no_other_result(tmp_path):
+    parts = [gpu.checks.replayed_dropout, math.sqrt, gpu.speeds.decoding]
+    out = tmp_path / "gpu.json"
+    assert gpu.main(parts, torch.device("cpu"), out, 300) == ["sqrt"]
+    result = json.loads(out.read_text())
+    assert "TypeError" in result["sqrt"]["error"]
+    assert result["replayed_dropout"]["passed"] and result["decoding"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from contextlib import contextmanager
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from ._run.cpu_attention import Float32Attention
+
 
 # %% ../../chapters/devices.ipynb #choose-device
 def choose_device(name: str | torch.device | None = None) -> torch.device:
@@ -36,10 +38,12 @@ def choose_device(name: str | torch.device | None = None) -> torch.device:
 # %% ../../chapters/devices.ipynb #training-precision
 def training_precision(device: torch.device) -> torch.dtype:
     """The number format in which a device multiplies matrices fastest."""
-    if device.type != "cuda":
-        return torch.float32
-    major, _ = torch.cuda.get_device_capability(device)
-    return torch.bfloat16 if major >= 8 else torch.float16
+    if device.type == "cuda":
+        major, _ = torch.cuda.get_device_capability(device)
+        return torch.bfloat16 if major >= 8 else torch.float16
+    if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
+    return torch.float32
 
 
 # %% ../../chapters/devices.ipynb #mixed-precision
@@ -58,9 +62,10 @@ def _mixed_precision(
     if precision == torch.float32:
         yield
         return
+    on_cpu = device.type == "cpu"
     with (
         torch.autocast(device.type, precision),
-        sdpa_kernel(_ATTENTION_KERNELS),
+        Float32Attention() if on_cpu else sdpa_kernel(_ATTENTION_KERNELS),
     ):
         yield
 

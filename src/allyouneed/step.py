@@ -109,13 +109,21 @@ class _LossScale:
 
 
 # %% ../../chapters/step.ipynb #learner
+def _precision(model: _Model, device: torch.device) -> torch.dtype:
+    """On a CPU, bfloat16 is known to pay only for Transformers this wide."""
+    pays = isinstance(model, Transformer) and model.config.d_model >= 128
+    if device.type == "cpu" and not pays:
+        return torch.float32
+    return training_precision(device)
+
+
 class _Learner:
     """A model with all that it needs to take a step."""
 
     def __init__(self, model: _Model, recipe: Recipe, team: _Team) -> None:
         self.model = model.to(team.device)
         self.team = team
-        self.precision = training_precision(team.device)
+        self.precision = _precision(model, team.device)
         self.scale = _LossScale(needed=self.precision == torch.float16)
         # Small chunks of logits are faster on a CPU, and large ones on a GPU.
         on_cpu = team.device.type == "cpu"

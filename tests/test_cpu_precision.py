@@ -1,0 +1,90 @@
+"""Training on a CPU with bfloat16 instructions and without, on any machine."""
+
+from dataclasses import replace
+
+import pytest
+import safetensors.torch
+import torch
+
+from allyouneed import Transformer, train
+from allyouneed._book.checks import randomize
+from allyouneed.batching import Example
+from allyouneed.distributed import _Team
+from allyouneed.folder import _new_model
+from allyouneed.monitor import read_log
+from allyouneed.recipe import load_recipe
+from allyouneed.step import _Learner
+
+ALONE = _Team(torch.device("cpu"))
+
+
+@pytest.fixture
+def processor(monkeypatch):
+    def report(bfloat16):
+        name = "_is_avx512_bf16_supported"
+        monkeypatch.setattr(torch.cpu, name, lambda: bfloat16)
+
+    return report
+
+
+@pytest.fixture
+def wide(recipe):
+    """The smallest recipe that gets bfloat16."""
+    model = replace(recipe.model, d_model=128)
+    return replace(recipe, model=model, steps=6, validate_every=3, beam=1)
+
+
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_the_processor_and_the_model_choose(processor, recipe, wide, bfloat16):
+    def precision(recipe):
+        return _Learner(_new_model(recipe.model), recipe, ALONE).precision
+
+    processor(bfloat16)
+    assert precision(wide) == (torch.bfloat16 if bfloat16 else torch.float32)
+    assert precision(recipe) == precision(load_recipe("rnn")) == torch.float32
+
+
+@pytest.mark.parametrize("consistency", [0, 1])
+def test_both_take_nearly_the_same_step(processor, wide, consistency):
+    def outcome(bfloat16):
+        processor(bfloat16)
+        torch.manual_seed(0)
+        model = randomize(Transformer(wide.model))
+        ids = torch.randint(4, 400, (12, 2, 9)).tolist()
+        learner = _Learner(model, wide, ALONE)
+        learner.loss.consistency = consistency
+        loss, _ = learner.step([[Example(*pair) for pair in ids]], rate=1)
+        assert all(p.dtype == torch.float32 for p in model.parameters())
+        return loss, torch.cat([p.grad.flatten() for p in model.parameters()])
+
+    (loss, gradient), (rounded_loss, rounded) = map(outcome, [False, True])
+    assert rounded_loss == pytest.approx(loss, rel=0.01)
+    assert 1e-4 < torch.dist(rounded, gradient) / gradient.norm() < 0.1
+
+
+@pytest.mark.parametrize("begun", [False, True])
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_run_goes_on_on_either(
+    processor, pairs, wide, tmp_path, monkeypatch, begun, resumed
+):
+    def run(name):
+        options = {"validation": pairs[:2], "device": "cpu", "resume": True}
+        train(pairs[2:], tmp_path / name, recipe=wide, **options)
+        saved = (tmp_path / name / "checkpoint.safetensors").read_bytes()
+        loss = read_log(tmp_path / name)[-1]["validation_loss"]
+        return safetensors.torch.load(saved)["model/embedding.weight"], loss
+
+    def step(*arguments, real=_Learner.step):
+        next(allowed)
+        return real(*arguments)
+
+    processor(begun)
+    weights, loss = run("whole")
+    allowed = iter(range(4))
+    with monkeypatch.context() as failing, pytest.raises(StopIteration):
+        failing.setattr(_Learner, "step", step)
+        run("stopped")
+    processor(resumed)
+    its_weights, its_loss = run("stopped")
+    assert its_weights.equal(weights) == (begun == resumed)
+    assert its_loss == pytest.approx(loss, rel=0.02)
