@@ -25,6 +25,7 @@ from turns import take_turns
 from allyouneed import Recipe, Tokenizer, Translator
 from allyouneed.batching import encode_pairs
 from allyouneed.corpus import load_corpus
+from allyouneed.device import training_precision
 from allyouneed.evaluation import score
 from allyouneed.export import export_ctranslate2
 
@@ -50,14 +51,21 @@ def training(options, scratch):
     plain = partial(c.plain_training, examples, adam, STEPS)
     contestants = {
         "ours": ours,
-        "matrix products": c.matrix_products,
         "ours, two threads": (ours, 2),
         "ours with Adam": partial(c.our_training, examples, adam, STEPS),
         "nn.Transformer": plain,
         "nn.Transformer, less dropout": partial(plain, paper_dropout=True),
     }
+    for library in c.product_libraries():
+        contestants[f"products, {library}"] = partial(
+            c.matrix_products, library
+        )
+    precision = training_precision(c.CPU)
+    if precision != torch.float32:
+        contestants["ours in float32"] = partial(ours, precision=torch.float32)
     peer = joey.install(options.joey), scratch, data, tokenizer, recipe
     return {
+        "precision": str(precision).removeprefix("torch."),
         "speeds": take_turns(contestants, ROUNDS),
         "beside_joeynmt": joey.take_turns(ours(), ROUNDS, *peer),
     }

@@ -14,7 +14,9 @@ import torch
 from plain_loop import PlainLearner
 
 from allyouneed import Transformer, Translator
+from allyouneed._support.packed import for_mkl, for_onednn
 from allyouneed.batching import endless_groups, pad
+from allyouneed.device import training_precision
 from allyouneed.distributed import _Team
 from allyouneed.search import beam_search
 from allyouneed.step import _Learner
@@ -43,27 +45,37 @@ def our_learner(recipe, device=CPU):
     return _Learner(model, recipe, _Team(device))
 
 
-def our_training(examples, recipe, steps, device=CPU):
-    return stepping(our_learner(recipe, device), examples, recipe, steps)
-
-
-def plain_training(examples, recipe, steps, device=CPU, paper_dropout=False):
-    torch.manual_seed(0)
-    learner = PlainLearner(recipe, device, paper_dropout)
+def our_training(examples, recipe, steps, precision=None):
+    learner = our_learner(recipe)
+    learner.precision = precision or learner.precision
     return stepping(learner, examples, recipe, steps)
 
 
-def matrix_products():
+def plain_training(examples, recipe, steps, paper_dropout=False):
+    torch.manual_seed(0)
+    learner = PlainLearner(recipe, CPU, paper_dropout)
+    return stepping(learner, examples, recipe, steps)
+
+
+def matrix_products(library):
     """Floating-point operations, on matrices of the most favourable size."""
     size, count = 1024, 20
-    a, b, product = torch.randn(3, size, size)
+    precision = torch.bfloat16 if library == "bfloat16" else torch.float32
+    a, b = torch.randn(2, size, size, dtype=precision)
+    multiply = (for_onednn if library == "oneDNN" else for_mkl)(b, None)
 
     def work():
         for _ in range(count):
-            torch.mm(a, b, out=product)
+            multiply(a)
         return 2 * size**3 * count
 
     return work
+
+
+def product_libraries():
+    """The peak is the fastest of these, which depends on the processor."""
+    native = training_precision(CPU) == torch.bfloat16
+    return ["MKL", "oneDNN"] + ["bfloat16"] * native
 
 
 def our_decoding(folder, lines, batch_size, device=CPU):

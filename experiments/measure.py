@@ -12,6 +12,7 @@ from allyouneed.evaluation import _margins, score
 from allyouneed.guard import _CHECKPOINT
 from allyouneed.monitor import read_log
 from allyouneed.preparation import _recipe_in
+from allyouneed.step import _precision
 
 
 def peak_memory_mb(process="self"):
@@ -50,8 +51,10 @@ def measured_run(pairs, out, **options):
         "peak_memory_mb": peak_memory_mb(),
     }
     run, log = _Checkpoint.load(Path(out, _CHECKPOINT)), read_log(out)
+    device = translator.model.embedding.weight.device
     return translator, {
         "recipe": dataclasses.asdict(_recipe_in(run.settings)),
+        "precision": str(_precision(translator.model, device)),
         "parameters": sum(p.numel() for p in translator.model.parameters()),
         "steps": log[-1]["step"],
         "target_tokens": log[-1]["target_tokens"],

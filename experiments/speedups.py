@@ -62,7 +62,6 @@ def training():
     train = partial(c.our_training, examples, recipe, STEPS)
     variants = {
         "everything": train,
-        "matrix products": c.matrix_products,
         "grouping by length": partial(random_batches, examples, recipe),
         "keeping freed memory": (train, 1, False),
         **{name: partial(without, name, train) for name in TRAINING},

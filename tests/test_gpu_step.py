@@ -139,6 +139,7 @@ def test_a_default_step_launches_few_operators(room_on_an_h100, monkeypatch):
     recipe = Recipe()
     default = _Learner(Transformer(recipe.model), recipe, _Team(CPU))
     default.room, default.loss.chunk = room_on_an_h100, 8192
+    default.precision = torch.float32  # autocast adds its conversions
     # On a GPU dropout is one kernel each way.
     monkeypatch.setattr(
         "allyouneed.layers.Dropout.forward",
