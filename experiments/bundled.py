@@ -1,11 +1,14 @@
 """Train the bundled model on raw Multi30k and Tatoeba, on the fastest device.
 
 It needs deu-eng.zip from www.manythings.org/anki in the current folder, or
-at the path in ALLYOUNEED_TATOEBA. A run that was stopped goes on. The model
-is left in runs/bundled/half. With --score, test the model in the package.
+at the path in ALLYOUNEED_TATOEBA. A run that was stopped goes on, and torchrun
+can start one process for each core. The model is left in runs/bundled/half.
+With --score, test the model in the package.
 """
 
 import argparse
+import os
+import sys
 from collections import defaultdict
 from dataclasses import replace
 from importlib.metadata import version
@@ -17,9 +20,11 @@ from measure import measured_run, scores
 from provenance import RESULTS, ROOT, write_result
 from sacrebleu.metrics import BLEU
 
-from allyouneed import Tokenizer, Transformer, Translator
+from allyouneed import Tokenizer, Transformer, Translator, train
 from allyouneed.device import choose_device
 from allyouneed.recipe import load_recipe
+
+FOLDER = ROOT / "runs/bundled"
 
 
 def bleu_against_all(translator, pairs):
@@ -77,6 +82,7 @@ def train_model(data, pairs, recipe, folder, device):
             "tatoeba": len(data.everyday),
             "after_changes": len(pairs),
         },
+        "processes": int(os.environ.get("WORLD_SIZE", 1)),
         "passes": PASSES,
         "caption_repeats": CAPTION_REPEATS,
         "faker": version("faker"),
@@ -88,7 +94,11 @@ def train_model(data, pairs, recipe, folder, device):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--score", action="store_true")
-    options, data = parser.parse_args(), Data()
+    options = parser.parse_args()
+    if os.environ.get("RANK", "0") != "0":  # the leader sends the data
+        train([], FOLDER / "run")
+        sys.exit()
+    data = Data()
     if options.score:
         translator = Translator.load(device="cpu")
         result = all_scores(translator, data, "test")
@@ -99,7 +109,5 @@ if __name__ == "__main__":
     else:
         pairs, device = data.training_pairs(), choose_device()
         recipe = load_recipe(ROOT / "experiments/recipes/bundled.toml")
-        result = train_model(
-            data, pairs, recipe, ROOT / "runs/bundled", device
-        )
+        result = train_model(data, pairs, recipe, FOLDER, device)
         write_result(RESULTS / "bundled.json", result, seed=0, device=device)
