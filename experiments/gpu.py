@@ -1,8 +1,9 @@
 """Check and time the package on a GPU, and write results/gpu.json.
 
-Each part has a process of its own, so a failure loses no other result. Name
-some parts to run only those. On a CPU the program runs scaled down, on the toy
-corpus, which tests it and measures nothing.
+Each part has a process of its own, so a failure loses no other result. The
+timed parts use CUDA graphs if the checks of those have passed. Name some parts
+to run only those. On a CPU the program runs scaled down, on the toy corpus,
+which tests it and measures nothing.
 """
 
 import argparse
@@ -11,7 +12,7 @@ import os
 import sys
 import time
 import traceback
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 import gpu_checks as checks
@@ -20,12 +21,13 @@ import torch
 from provenance import RESULTS, ROOT, write_result
 
 from allyouneed.device import choose_device, training_precision
+from allyouneed.step import _Learner
 
+OF_GRAPHS = [checks.variants, checks.replayed_dropout]
 CHECKS = [
     checks.chapters,
     checks.agreement,
-    checks.variants,
-    checks.replayed_dropout,
+    *OF_GRAPHS,
     checks.float16,
     checks.resuming,
 ]
@@ -38,11 +40,16 @@ SPEEDS = [
 PARTS = {part.__name__: part for part in CHECKS + SPEEDS}
 
 
-def isolated(part, device, seconds):
+def set_up(graphs):
+    torch.set_num_threads(1)
+    _Learner.replays = graphs
+
+
+def isolated(part, device, seconds, graphs):
     """The part's result, or why there is none. A CUDA error ends a process."""
     began = time.monotonic()
     spawn = multiprocessing.get_context("spawn")
-    with spawn.Pool(1, torch.set_num_threads, [1]) as pool:
+    with spawn.Pool(1, set_up, [graphs]) as pool:
         try:
             found = pool.apply_async(part, [device]).get(seconds)
         except Exception as error:
@@ -64,16 +71,19 @@ def main(parts, device, out, seconds):
         result[part.__name__] = found
         write_result(out, result, seed=0, device=device)
 
-    together = [part for part in parts if part in CHECKS]
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        running = [
-            threads.submit(isolated, p, device, seconds) for p in together
-        ]
-        for part, future in reversed([*zip(together, running, strict=True)]):
-            note(part, future.result())
+        running = {
+            threads.submit(isolated, p, device, seconds, p in OF_GRAPHS): p
+            for p in parts
+            if p in CHECKS
+        }
+        for future in as_completed(running):
+            note(running[future], future.result())
+    verdicts = (result.get(p.__name__, {}).get("passed") for p in OF_GRAPHS)
+    result["timed_with_graphs"] = graphs = all(verdicts)
     for part in parts:
         if part not in CHECKS:
-            note(part, isolated(part, device, seconds))
+            note(part, isolated(part, device, seconds, graphs))
     names = (part.__name__ for part in parts)
     return [name for name in names if not result[name].get("passed", True)]
 

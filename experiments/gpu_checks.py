@@ -85,13 +85,15 @@ def variants(device):
         with VARIANTS[variant](learner):
             for number, groups in enumerate(steps * 2):
                 learner.loss.consistency = 1.0 * (number % 4 == 3)
-                loss = learner.backward(groups, 1 / (number + 1)).item()
+                loss = learner.backward(groups, 0.5 / (number + 1)).item()
                 yield loss, flat(p.grad for p in learner.parameters)
                 with torch.no_grad():
                     torch._foreach_mul_(learner.parameters, 0.97)
 
     found, passed = {}, True
-    tolerances = {training_precision(device): 0.05, torch.float32: 1e-3}
+    tolerances = {torch.float32: 1e-3}
+    if device.type == "cuda":
+        tolerances |= {training_precision(device): 0.05, torch.float16: 0.05}
     for precision, tolerance in tolerances.items():
         wanted = list(outcomes("eager", precision))
         for variant in [name for name in VARIANTS if name != "eager"]:

@@ -56,7 +56,7 @@ def variant(learner, *, joined=True, graphs=True, cudnn=False):
 
 
 VARIANTS = {
-    "graphs": variant,  # the default
+    "graphs": variant,
     "graphs, cuDNN allowed": functools.partial(variant, cudnn=True),
     "joined": functools.partial(variant, graphs=False),
     "joined, cuDNN allowed": functools.partial(

@@ -72,12 +72,14 @@ def training_speed(name, count, variants, device):
         works[f"Adam, {variant}"] = partial(ours, contestant, variant)
     works["nn.Transformer"] = partial(stepping, peer, steps)
     works["nn.Transformer, joined"] = partial(stepping, peer, fewer)
+    if device.type == "cuda" and not learner.replayer:
+        works = {n: work for n, work in works.items() if "graphs" not in n}
     speeds = in_turns(works, device)
     best = max(v["median"] for n, v in speeds.items() if n.startswith("nn."))
     found = {
         "steps_a_round": count,
         "speeds": speeds,
-        "ratio": round(speeds["Adam, graphs"]["median"] / best, 2),
+        "ratios": {n: round(v["median"] / best, 2) for n, v in speeds.items()},
         "operators": {
             variant: operators_in(partial(ours, learner, variant, steps[:1]))
             for variant in ("graphs", "joined", "eager")

@@ -120,6 +120,9 @@ def _precision(model: _Model, device: torch.device) -> torch.dtype:
 class _Learner:
     """A model with all that it needs to take a step."""
 
+    # CUDA graphs, which are off until experiments/gpu.py has passed on a GPU.
+    replays = False
+
     def __init__(self, model: _Model, recipe: Recipe, team: _Team) -> None:
         self.model = model.to(team.device)
         self.team = team
@@ -137,7 +140,7 @@ class _Learner:
         if team.device.type == "cuda":
             self.room = Room.on(team.device, model.config)
             # Only this model is known to launch the same kernels every time.
-            if team.size == 1 and type(model) is Transformer:
+            if self.replays and team.size == 1 and type(model) is Transformer:
                 self.replayer = Replayer(self.loss, model.max_length)
 
     def backward(
