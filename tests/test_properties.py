@@ -108,3 +108,9 @@ def test_a_search_ignores_the_rest_of_its_batch(
         assert found.tokens == alone.tokens
         assert found.score == pytest.approx(alone.score, abs=1e-4)
         assert 1 <= len(found.tokens) <= len(source) + 2
+
+
+def test_a_new_vocabulary_has_a_token_for_each_digit():
+    tokenizer = Tokenizer.train(["Room 2016 in 2016, A4 or 4A."] * 99, 400)
+    pieces = tokenizer.pieces(range(260, len(tokenizer)))
+    assert {p for p in pieces if any(map(str.isdigit, p))} == set("20164")
