@@ -1,12 +1,14 @@
 """Train the bundled model on raw Multi30k and Tatoeba, on the fastest device.
 
 It needs deu-eng.zip from www.manythings.org/anki in the current folder, or
-at the path in ALLYOUNEED_TATOEBA. A run that was stopped goes on, and torchrun
-can start one process for each core. The model is left in runs/bundled/half.
-With --score, test the model in the package.
+at the path in ALLYOUNEED_TATOEBA. The recipe is followed twice, the second
+cycle from the first one's weights. A run that was stopped goes on, and
+torchrun can start one process for each core. The model is left in
+runs/bundled/half. With --score, test the model in the package.
 """
 
 import argparse
+import json
 import os
 import sys
 from collections import defaultdict
@@ -25,6 +27,7 @@ from allyouneed.device import choose_device
 from allyouneed.recipe import load_recipe
 
 FOLDER = ROOT / "runs/bundled"
+CYCLES = range(len(CAPTION_REPEATS))
 
 
 def bleu_against_all(translator, pairs):
@@ -62,21 +65,30 @@ def untrained(data, shape):
     return Translator(model, tokenizer)
 
 
-def train_model(data, pairs, recipe, folder, device):
-    untrained(data, recipe.model).save(folder / "untrained")
+def facts_path(cycle):
+    return FOLDER / f"cycle-{cycle}.json"
+
+
+def train_cycle(data, cycle, device):
+    """Follow the recipe once, from the weights that the last cycle left."""
+    recipe = load_recipe(ROOT / "experiments/recipes/bundled.toml")
+    start = FOLDER / (f"cycle-{cycle - 1}" if cycle else "untrained")
+    if not cycle:
+        untrained(data, recipe.model).save(start)
+    pairs = data.training_pairs(cycle)
     translator, facts = measured_run(
         pairs,
-        folder / "run",
+        FOLDER / f"cycle-{cycle}",
         validation=data.multi30k["validation"] + data.tatoeba["validation"],
         recipe=recipe,
-        init=folder / "untrained",
-        seed=0,
+        init=start,
+        seed=cycle,
         device=device,
         resume=True,
     )
-    translator.save(folder / "half", half=True)
-    saved = Translator.load(folder / "half", device)
-    return {
+    translator.save(FOLDER / "half", half=True)
+    saved = Translator.load(FOLDER / "half", device)
+    result = {
         "pairs": {
             "multi30k": len(data.captions),
             "tatoeba": len(data.everyday),
@@ -84,19 +96,22 @@ def train_model(data, pairs, recipe, folder, device):
         },
         "processes": int(os.environ.get("WORLD_SIZE", 1)),
         "passes": PASSES,
-        "caption_repeats": CAPTION_REPEATS,
+        "caption_repeats": CAPTION_REPEATS[cycle],
         "faker": version("faker"),
         **all_scores(saved, data, "validation"),
         **facts,
     }
+    write_result(facts_path(cycle), result, seed=cycle, device=device)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--score", action="store_true")
     options = parser.parse_args()
+    to_do = [cycle for cycle in CYCLES if not facts_path(cycle).exists()]
     if os.environ.get("RANK", "0") != "0":  # the leader sends the data
-        train([], FOLDER / "run")
+        for cycle in to_do:
+            train([], FOLDER / f"cycle-{cycle}")
         sys.exit()
     data = Data()
     if options.score:
@@ -107,7 +122,10 @@ if __name__ == "__main__":
         )
         write_result(RESULTS / "bundled-scores.json", result, seed=0)
     else:
-        pairs, device = data.training_pairs(), choose_device()
-        recipe = load_recipe(ROOT / "experiments/recipes/bundled.toml")
-        result = train_model(data, pairs, recipe, FOLDER, device)
-        write_result(RESULTS / "bundled.json", result, seed=0, device=device)
+        device = choose_device()
+        for cycle in to_do:
+            train_cycle(data, cycle, device)
+        cycles = [json.loads(facts_path(c).read_text()) for c in CYCLES]
+        write_result(
+            RESULTS / "bundled.json", {"cycles": cycles}, seed=0, device=device
+        )

@@ -20,8 +20,9 @@ from .variety import WORD, Variety, noun_lexicon
 
 # Sentences that the book and the model card try. Training never sees them.
 EVERYDAY = list(read_lines(Path(__file__).with_name("everyday.txt")))
-PASSES = 6  # over the corpora, each with other changes
-CAPTION_REPEATS = 2  # in a pass, or the captions would be a fifth of it
+PASSES = 6  # over the corpora in a cycle, each with other changes
+# For each cycle. Taken once, the captions would be a fifth of a pass.
+CAPTION_REPEATS = [2, 3]
 
 
 def read_tatoeba():
@@ -68,13 +69,18 @@ class Data:
         rare = {ord(c): None for c, count in counts.items() if count < 50}
         return [text.translate(rare) for text in texts]
 
-    def one_pass(self, nouns, seed):
+    def one_pass(self, nouns, cycle, seed):
         variety = Variety(Literals("train", self.words, seed), nouns)
-        pairs = self.everyday + self.captions * CAPTION_REPEATS
-        return self.allowed(variety(pairs))
+        pairs = self.everyday + self.captions * CAPTION_REPEATS[cycle]
+        changed = list(variety(pairs))
+        if cycle:
+            changed += variety.drills(self.everyday)
+        return self.allowed(changed)
 
-    def training_pairs(self):
-        one_pass = functools.partial(self.one_pass, noun_lexicon(self.pairs))
+    def training_pairs(self, cycle=0):
+        nouns = noun_lexicon(self.pairs)
+        one_pass = functools.partial(self.one_pass, nouns, cycle)
+        seeds = range(cycle * PASSES, (cycle + 1) * PASSES)
         with multiprocessing.Pool(min(PASSES, os.cpu_count())) as pool:
-            passes = pool.map(one_pass, range(PASSES))
+            passes = pool.map(one_pass, seeds)
         return [pair for pairs in passes for pair in pairs]

@@ -97,6 +97,7 @@ class Literals:
             return [text for text in texts if split_of(text) == split]
 
         self.rng = random.Random(seed)
+        self.share_of_runs = 0.25
         self.words, self.symbols = ours(words), ours(all_emoji())
         self.names, self.other_scripts = {}, []
         for kind in NAME_LISTS:
@@ -135,7 +136,7 @@ class Literals:
     def digits(self, count):
         # Runs of one digit are the hardest to copy, so make them common.
         alphabet = string.digits
-        if self.chance(0.25):
+        if self.chance(self.share_of_runs):
             alphabet = ["0", *self.rng.choices(alphabet, k=2)]
         return "".join(self.rng.choices(alphabet, k=count))
 

@@ -240,6 +240,22 @@ class Variety:
                 new = change(new)
         return self.as_typed(new, has_literals=new != pair)
 
+    def drills(self, pairs):
+        """Short pairs with what is lost most: runs of digits, and addresses."""
+        literals = self.literals
+        literals.share_of_runs = 0.7
+        kinds = [literals.email, literals.url, literals.url]
+        kinds += [literals.placeholder, literals.person]
+        for pair in pairs:
+            if len(pair[0]) > 45:
+                continue
+            if self.chance(0.9) and (new := self.renumbered(pair)) != pair:
+                yield self.renamed(new)
+                yield self.renumbered(pair)
+            elif "Tom" in pair[0] and self.chance(0.14):
+                drawn = self.rng.choice(kinds)()
+                yield replaced(pair, ("Tom", "Tom"), (drawn, drawn))
+
     def __call__(self, pairs):
         for pair in pairs:
             yield self.changed(pair)
