@@ -7,7 +7,6 @@ parts:
   - caption: Text
     chapters:
       - file: chapters/subwords
-      - file: chapters/text-files
       - file: chapters/toy-grammar
       - file: chapters/corpora
       - file: chapters/batches
@@ -26,8 +25,6 @@ parts:
       - file: chapters/optimisers
       - file: chapters/search
       - file: chapters/devices
-      - file: chapters/model-folder
-      - file: chapters/translator
       - file: chapters/evaluation
   - caption: A real run
     chapters:
@@ -35,13 +32,6 @@ parts:
       - file: chapters/recipes
       - file: chapters/many-devices
       - file: chapters/step
-      - file: chapters/checkpoints
-      - file: chapters/packing
-      - file: chapters/audit
-      - file: chapters/sizing
-      - file: chapters/guard
-      - file: chapters/preparation
-      - file: chapters/watching
       - file: chapters/training
       - file: chapters/planted-bugs
       - file: chapters/multi30k
@@ -50,8 +40,6 @@ parts:
       - file: chapters/fast
   - caption: Your own text
     chapters:
-      - file: chapters/tables
-      - file: chapters/documents
       - file: chapters/your-text
   - caption: Evidence
     chapters:
@@ -86,7 +74,6 @@ parts:
   - caption: Appendix
     chapters:
       - file: chapters/export
-      - file: chapters/command-line
       - file: chapters/paper-and-code
       - file: chapters/torchtext
       - file: book/notation

@@ -15,12 +15,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-import contestants as c
-import joey
 import torch
-from measure import measured_run, spread
-from provenance import RESULTS, ROOT, write_result
-from turns import take_turns
 
 from allyouneed import Recipe, Tokenizer, Translator
 from allyouneed.batching import encode_pairs
@@ -28,6 +23,11 @@ from allyouneed.corpus import load_corpus
 from allyouneed.device import training_precision
 from allyouneed.evaluation import score
 from allyouneed.export import export_ctranslate2
+from lib import contestants as c
+from lib import joey
+from lib.measure import measured_run, spread
+from lib.provenance import RESULTS, ROOT, write_result
+from lib.turns import take_turns
 
 GOAL = 30  # greedy BLEU on validation
 ROUNDS = 11

@@ -16,15 +16,15 @@ from dataclasses import replace
 from importlib.metadata import version
 
 import torch
-from bundling.copying import copying_scores
-from bundling.data import CAPTION_REPEATS, EVERYDAY, PASSES, Data
-from measure import measured_run, scores
-from provenance import RESULTS, ROOT, write_result
 from sacrebleu.metrics import BLEU
 
 from allyouneed import Tokenizer, Transformer, Translator, train
 from allyouneed.device import choose_device
 from allyouneed.recipe import load_recipe
+from lib.bundling.copying import copying_scores
+from lib.bundling.data import CAPTION_REPEATS, EVERYDAY, PASSES, Data
+from lib.measure import measured_run, scores
+from lib.provenance import RESULTS, ROOT, write_result
 
 FOLDER = ROOT / "runs/bundled"
 CYCLES = range(len(CAPTION_REPEATS))

@@ -11,12 +11,12 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
 import torch
-from measure import measured_run, scores
-from provenance import RESULTS, ROOT, write_result
 
 from allyouneed.corpus import load_corpus
 from allyouneed.device import choose_device
 from allyouneed.recipe import load_recipe
+from lib.measure import measured_run, scores
+from lib.provenance import RESULTS, ROOT, write_result
 
 STEPS = 3000
 BATCH_TOKENS = 4320  # so that a run reads the corpus about 30 times

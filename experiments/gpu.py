@@ -15,13 +15,13 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-import gpu_checks as checks
-import gpu_speeds as speeds
 import torch
-from provenance import RESULTS, ROOT, write_result
 
+from allyouneed._run.step import Learner
 from allyouneed.device import choose_device, training_precision
-from allyouneed.step import _Learner
+from lib import gpu_checks as checks
+from lib import gpu_speeds as speeds
+from lib.provenance import RESULTS, ROOT, write_result
 
 OF_GRAPHS = [checks.variants, checks.replayed_dropout]
 CHECKS = [
@@ -42,7 +42,7 @@ PARTS = {part.__name__: part for part in CHECKS + SPEEDS}
 
 def set_up(graphs):
     torch.set_num_threads(1)
-    _Learner.replays = graphs
+    Learner.replays = graphs
 
 
 def isolated(part, device, seconds, graphs):

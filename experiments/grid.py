@@ -1,4 +1,4 @@
-"""Make the runs that studies.py lists, each into results/grid/NAME-SEED.json.
+"""Make the runs in lib/studies.py, each into results/grid/NAME-SEED.json.
 
 A run that has a result is skipped, and one that was stopped is resumed. Each
 uses one thread, so start the program once for each core.
@@ -9,15 +9,14 @@ import contextlib
 import functools
 
 import filelock
-import grid_data
-import probes
 import torch
-from measure import measured_run
-from provenance import RESULTS, ROOT, write_result
-from studies import STUDIES
 
 from allyouneed._book.lexicon import Lexicon
 from allyouneed.evaluation import score
+from lib import grid_data, probes
+from lib.measure import measured_run
+from lib.provenance import RESULTS, ROOT, write_result
+from lib.studies import STUDIES
 
 RUNS = ROOT / "runs/grid"
 
@@ -103,7 +102,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     runs = dict(listed(options.study))
     if unknown := [name for name in options.names if name not in runs]:
-        parser.error(f"studies.py does not list {', '.join(unknown)}")
+        parser.error(f"lib/studies.py does not list {', '.join(unknown)}")
     torch.set_num_threads(1)
     for name in options.names or runs:
         if not options.list:

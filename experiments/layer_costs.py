@@ -5,10 +5,10 @@ are fewer. Leave the machine otherwise idle.
 """
 
 import torch
-from passes import one_pass, seconds_in_turns, set_up
-from provenance import RESULTS, write_result
 
 from allyouneed._book.sequence_layers import table_1_layers
+from lib.passes import one_pass, seconds_in_turns, set_up
+from lib.provenance import RESULTS, write_result
 
 LENGTHS = [2**power for power in range(4, 12)]
 WIDTHS, TOKENS, ROUNDS, SEED = (128, 512), 2048, 3, 0

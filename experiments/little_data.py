@@ -9,12 +9,12 @@ import argparse
 import random
 
 import torch
-from bundling.data import read_tatoeba
-from measure import measured_run, scores
-from provenance import RESULTS, ROOT, write_result
 
 from allyouneed import Translator
 from allyouneed.corpus import hold_out, load_corpus
+from lib.bundling.data import read_tatoeba
+from lib.measure import measured_run, scores
+from lib.provenance import RESULTS, ROOT, write_result
 
 RUNS = ROOT / "runs"
 

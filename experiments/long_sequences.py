@@ -8,8 +8,6 @@ import argparse
 from functools import partial
 
 import torch
-from passes import peak_bytes, seconds_in_turns, set_up
-from provenance import RESULTS, write_result
 from torch.nn.functional import scaled_dot_product_attention
 
 from allyouneed.attention import attention_weights
@@ -19,6 +17,8 @@ from allyouneed.long_attention import (
     tiled_attention,
     windowed_attention,
 )
+from lib.passes import peak_bytes, seconds_in_turns, set_up
+from lib.provenance import RESULTS, write_result
 
 LENGTHS = [2**power for power in range(8, 15)]
 D_K, REACH, SEED = 64, 128, 0

@@ -4,10 +4,10 @@ import argparse
 from typing import NamedTuple
 
 import torch
-from measure import measured_run, scores
-from provenance import RESULTS, ROOT, write_result
 
 from allyouneed.corpus import load_corpus
+from lib.measure import measured_run, scores
+from lib.provenance import RESULTS, ROOT, write_result
 
 
 class Run(NamedTuple):

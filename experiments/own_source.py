@@ -9,15 +9,15 @@ import math
 import time
 
 import torch
-from provenance import RESULTS, write_result
 
-from allyouneed.descendants.gpt2 import GPT2
-from allyouneed.descendants.pretraining import (
-    _next_token_loss,
-    _own_source,
-    _pretrain,
-    _windows,
+from allyouneed._book.pretraining import (
+    draw_windows,
+    next_token_loss,
+    own_source,
+    pretrain,
 )
+from allyouneed.descendants.gpt2 import GPT2
+from lib.provenance import RESULTS, write_result
 
 LENGTH, BATCH, PROMPT = 128, 12, b"def "
 CONFIG = {
@@ -33,7 +33,7 @@ CONFIG = {
 @torch.no_grad()
 def bits_per_byte(model, windows):
     losses = [
-        _next_token_loss(model, part) * len(part) for part in windows.split(16)
+        next_token_loss(model, part) * len(part) for part in windows.split(16)
     ]
     return round(sum(losses).item() / len(windows) / math.log(2), 3)
 
@@ -64,19 +64,19 @@ def longest_copy(sample, known):
 
 def run(steps):
     torch.manual_seed(0)
-    known, held_out = _own_source()
+    known, held_out = own_source()
     tokens, unseen = (torch.tensor(list(text)) for text in (known, held_out))
     watched = {
-        "training": _windows(tokens, 32, LENGTH + 1),
-        "held_out": _windows(unseen, 32, LENGTH + 1),
+        "training": draw_windows(tokens, 32, LENGTH + 1),
+        "held_out": draw_windows(unseen, 32, LENGTH + 1),
     }
     model = GPT2(CONFIG)
 
     def batch_loss():
-        return _next_token_loss(model, _windows(tokens, BATCH, LENGTH + 1))
+        return next_token_loss(model, draw_windows(tokens, BATCH, LENGTH + 1))
 
     curve, written, began = [], {}, time.process_time()
-    for step, _ in enumerate(_pretrain(model, batch_loss, steps), 1):
+    for step, _ in enumerate(pretrain(model, batch_loss, steps), 1):
         if step in (1, 10, 25) or step % 50 == 0:
             bits = {k: bits_per_byte(model, w) for k, w in watched.items()}
             curve.append({"step": step} | bits)

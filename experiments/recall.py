@@ -10,7 +10,6 @@ from functools import partial
 from typing import NamedTuple
 
 import torch
-from provenance import RESULTS, write_result
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -18,6 +17,7 @@ from allyouneed._book.sequence_layers import SelfAttention
 from allyouneed.layers import FeedForward, Residual
 from allyouneed.long_attention import linear_attention, windowed_attention
 from allyouneed.multihead import MultiHeadAttention
+from lib.provenance import RESULTS, write_result
 
 STORE, QUESTIONS, KEYS, VALUES = 64, 16, 64, 32
 PAIRS, FEW_PAIRS, DISTANCES = (2, 4, 8, 16, 32, 64), 4, range(8, 81, 8)

@@ -5,11 +5,11 @@ the test set, once. If the run is stopped, the same command goes on with it.
 """
 
 import torch
-from measure import measured_run, scores
-from provenance import RESULTS, ROOT, write_result
 
 from allyouneed import Translator
 from allyouneed.corpus import load_corpus
+from lib.measure import measured_run, scores
+from lib.provenance import RESULTS, ROOT, write_result
 
 CORPUS = "multi30k-tok"
 

@@ -11,14 +11,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measure import peak_memory_mb
-from provenance import RESULTS, write_result
 
+from allyouneed._run.checkpoint import Checkpoint
+from allyouneed._run.guard import CHECKPOINT
+from allyouneed._run.packing import DATA
+from allyouneed._run.plan import make_plan
 from allyouneed.batching import endless_groups
 from allyouneed.files import read_parallel
-from allyouneed.guard import _CHECKPOINT, _find_checkpoint
-from allyouneed.preparation import _DATA, _prepare, _store_data
 from allyouneed.recipe import load_recipe
+from lib.measure import peak_memory_mb
+from lib.provenance import RESULTS, write_result
 
 SIZES = 450_000, 4_500_000
 WORDS = 300_000  # in each language
@@ -62,11 +64,10 @@ def prepare(folder):
     )
     out.mkdir(exist_ok=True)
     pairs = read_parallel(folder / "source", folder / "target")
-    found = _find_checkpoint(out, resume=True)
-    run, _, data = _prepare(out, found, pairs, None, recipe, None, seed=0)
-    if not found:
-        run.save(out / _CHECKPOINT)
-        _store_data(out / _DATA, data)
+    run, data, _, saved = make_plan(out, pairs, recipe=recipe, resume=True)
+    if saved is None:
+        Checkpoint(run, data.tokenizer, {}).save(out / CHECKPOINT)
+        data.save(out / DATA)
     tokens = recipe.batch_tokens // recipe.micro_batches
     next(endless_groups(data.examples, tokens, seed=0))
     return {

@@ -8,15 +8,15 @@ import argparse
 import random
 from functools import partial
 
-import contestants as c
 import torch
-from provenance import RESULTS, write_result
-from turns import take_turns
 
 from allyouneed import Recipe, Tokenizer, Translator
 from allyouneed._book.unoptimised import DECODING, TRAINING
 from allyouneed.batching import encode_pairs
 from allyouneed.corpus import load_corpus
+from lib import contestants as c
+from lib.provenance import RESULTS, write_result
+from lib.turns import take_turns
 
 # Many short rounds, so that those compared lie seconds apart.
 STEPS, SENTENCES = 1, 128

@@ -7,17 +7,17 @@ can't be compared.
 from functools import partial
 
 import torch
-from contestants import CPU, stepping
-from provenance import RESULTS, write_result
-from studies import BASELINE, STUDIES
-from turns import take_turns
 
 from allyouneed import Tokenizer
+from allyouneed._run.step import Learner
+from allyouneed._run.team import Team
+from allyouneed.architectures import build_model
 from allyouneed.batching import encode_pairs
 from allyouneed.corpus import load_corpus
-from allyouneed.distributed import _Team
-from allyouneed.folder import _new_model
-from allyouneed.step import _Learner
+from lib.contestants import CPU, stepping
+from lib.provenance import RESULTS, write_result
+from lib.studies import BASELINE, STUDIES
+from lib.turns import take_turns
 
 NAMES = ["baseline", "ladder-norm-before", "five-rounds"]
 NAMES += ["rnn-x1", "convs2s-x1", "bytenet-x1"]
@@ -26,7 +26,7 @@ NAMES += ["rnn-x1", "convs2s-x1", "bytenet-x1"]
 def training(name, examples):
     torch.manual_seed(0)
     recipe = next(s[name] for s in STUDIES.values() if name in s).recipe
-    learner = _Learner(_new_model(recipe.model), recipe, _Team(CPU))
+    learner = Learner(build_model(recipe.model), recipe, Team(CPU))
     return stepping(learner, examples, recipe, steps=1)
 
 

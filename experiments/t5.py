@@ -6,12 +6,12 @@ It needs the extra `descendants`, and takes a few minutes on one thread.
 import time
 
 import torch
-from measure import scores
-from provenance import RESULTS, write_result
 from transformers import AutoTokenizer
 
 from allyouneed.corpus import load_corpus
 from allyouneed.descendants import from_pretrained
+from lib.measure import scores
+from lib.provenance import RESULTS, write_result
 
 NAME = "google-t5/t5-small"
 PREFIX = "translate English to German: "

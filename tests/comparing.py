@@ -2,7 +2,7 @@
 
 import torch
 
-from allyouneed.checkpoint import _Checkpoint
+from allyouneed._run.checkpoint import Checkpoint
 from allyouneed.monitor import read_log
 
 
@@ -12,7 +12,7 @@ def contents(folder):
 
 def assert_same_run(a, b):
     assert contents(a)["model.safetensors"] == contents(b)["model.safetensors"]
-    saved = [_Checkpoint.load(x / "checkpoint.safetensors") for x in (a, b)]
+    saved = [Checkpoint.load(x / "checkpoint.safetensors") for x in (a, b)]
     torch.testing.assert_close(*(s.tensors for s in saved), rtol=0, atol=0)
     logs = [
         [(r["step"], r["target_tokens"]) for r in read_log(x)] for x in (a, b)

@@ -1,17 +1,19 @@
 """The rules that hold the book and the package together."""
 
 import ast
-import importlib.util
+import inspect
 import json
 import re
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
 import allyouneed
+from allyouneed import training
 from allyouneed.corpus import load_corpus
-from allyouneed.recipe import _NAMES, load_recipe
+from allyouneed.recipe import load_recipe
 
 ROOT = Path(__file__).parents[1]
 CHAPTERS = re.findall(r"chapters/(\S+)", (ROOT / "_toc.yml").read_text())
@@ -21,37 +23,44 @@ def text_of(chapter):
     return (ROOT / f"chapters/{chapter}.ipynb").read_text(encoding="utf-8")
 
 
-def modules_in_order():
-    found = (re.search(r"default_exp ([\w.]+)", text_of(c)) for c in CHAPTERS)
-    return [match[1] for match in found if match]
-
-
 def test_every_notebook_is_in_the_table_of_contents():
     notebooks = [path.stem for path in ROOT.glob("chapters/*.ipynb")]
     assert sorted(notebooks) == sorted(CHAPTERS)
 
 
-def test_a_module_imports_only_from_earlier_chapters():
-    modules = modules_in_order()
-    for place, module in enumerate(modules):
-        *package, name = "allyouneed", *module.split(".")
-        source = ROOT.joinpath("src", *package, f"{name}.py").read_bytes()
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.ImportFrom):
-                written = "." * node.level + (node.module or "")
-                full = importlib.util.resolve_name(written, ".".join(package))
-                top, _, needed = full.partition(".")
-                # The private packages are written directly, in no chapter.
-                if top == "allyouneed" and not needed.startswith(
-                    ("_run", "_support")
-                ):
-                    needed = needed or node.names[0].name
-                    assert needed in modules[:place], f"{module}: {needed}"
+def programs():
+    for folder in "src", "experiments", "tools", "tests", "book":
+        for path in ROOT.glob(f"{folder}/**/*.py"):
+            yield path, path.read_text(encoding="utf-8")
+    for chapter in CHAPTERS:
+        for cell in json.loads(text_of(chapter))["cells"]:
+            if cell["cell_type"] == "code":
+                code = "".join(cell["source"])
+                yield chapter, TransformerManager().transform_cell(code)
+
+
+def underscored_imports(code):
+    imports = ast.walk(ast.parse(code))
+    for node in (n for n in imports if isinstance(n, ast.ImportFrom)):
+        yield from (a.name for a in node.names if re.match("_[^_]", a.name))
+
+
+def test_nothing_imports_an_underscored_name():
+    assert list(underscored_imports("from ._a import b, _c")) == ["_c"]
+    found = [
+        (w, n) for w, code in programs() for n in underscored_imports(code)
+    ]
+    assert found == []
+
+
+def test_the_training_loop_fits_on_a_screen():
+    assert len(inspect.getsourcelines(training._loop)[0]) <= 50
 
 
 def test_the_manual_names_every_field_of_a_recipe():
     manual = (ROOT / "book/manual/recipes.md").read_text(encoding="utf-8")
-    shapes = (fields(load_recipe(name).model) for name in _NAMES)
+    names = "default", "rnn", "convs2s", "bytenet"
+    shapes = (fields(load_recipe(name).model) for name in names)
     for field in sum(shapes, fields(allyouneed.Recipe)):
         assert field.name == "model" or f"`{field.name}`" in manual
 

@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from bundling.cleaning import cleaned, digits_of
-from bundling.copying import KINDS, PATTERNS, cases, kept
-from bundling.data import EVERYDAY, twin_key
-from bundling.literals import Literals
-from bundling.variety import FRAMES, Variety
 
 from allyouneed import toy
+from lib.bundling.cleaning import cleaned, digits_of
+from lib.bundling.copying import KINDS, PATTERNS, cases, kept
+from lib.bundling.data import EVERYDAY, twin_key
+from lib.bundling.literals import Literals
+from lib.bundling.variety import FRAMES, Variety
 
 WORDS = sorted({w for s, _ in toy.pairs(500) for w in re.findall("[a-z]+", s)})
 PAIRS = [

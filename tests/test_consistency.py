@@ -7,20 +7,20 @@ from allyouneed import Transformer, train
 from allyouneed._book.checks import randomize
 from allyouneed._book.exercises import WrongAnswer
 from allyouneed._book.exercises.consistency import check_divergence
+from allyouneed._run.consistency import TwinObjective
 from allyouneed.batching import Batch, Example
-from allyouneed.consistency import _TwinObjective
 
 
 def test_only_the_last_share_of_a_run_is_read_twice(
     pairs, recipe, tmp_path, monkeypatch
 ):
-    weights, forward = [], _TwinObjective.forward
+    weights, forward = [], TwinObjective.forward
 
     def watched(objective, batch):
         weights.append(objective.consistency)
         return forward(objective, batch)
 
-    monkeypatch.setattr(_TwinObjective, "forward", watched)
+    monkeypatch.setattr(TwinObjective, "forward", watched)
     changes = {"consistency_share": 0.3, "consistency": 2, "micro_batches": 1}
     train(pairs, tmp_path, recipe=replace(recipe, **changes), device="cpu")
     assert weights == [0] * 7 + [2] * 3
@@ -28,7 +28,7 @@ def test_only_the_last_share_of_a_run_is_read_twice(
 
 @pytest.mark.parametrize("precision", [torch.bfloat16, torch.float16])
 def test_mixed_precision_gives_nearly_the_same_loss(recipe, precision):
-    objective = _TwinObjective(randomize(Transformer(recipe.model)), 0.1)
+    objective = TwinObjective(randomize(Transformer(recipe.model)), 0.1)
     objective.consistency = 1.0
     batch, losses = Batch.of([Example([5, 6, 7], [8, 9, 10, 11])]), []
     for mixed in False, True:

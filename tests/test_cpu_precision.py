@@ -8,14 +8,14 @@ import torch
 
 from allyouneed import Transformer, train
 from allyouneed._book.checks import randomize
+from allyouneed._run.step import Learner
+from allyouneed._run.team import Team
+from allyouneed.architectures import build_model
 from allyouneed.batching import Example
-from allyouneed.distributed import _Team
-from allyouneed.folder import _new_model
 from allyouneed.monitor import read_log
 from allyouneed.recipe import load_recipe
-from allyouneed.step import _Learner
 
-ALONE = _Team(torch.device("cpu"))
+ALONE = Team(torch.device("cpu"))
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def wide(recipe):
 @pytest.mark.parametrize("bfloat16", [False, True])
 def test_the_processor_and_the_model_choose(processor, recipe, wide, bfloat16):
     def precision(recipe):
-        return _Learner(_new_model(recipe.model), recipe, ALONE).precision
+        return Learner(build_model(recipe.model), recipe, ALONE).precision
 
     processor(bfloat16)
     assert precision(wide) == (torch.bfloat16 if bfloat16 else torch.float32)
@@ -51,7 +51,7 @@ def test_both_take_nearly_the_same_step(processor, wide, consistency):
         torch.manual_seed(0)
         model = randomize(Transformer(wide.model))
         ids = torch.randint(4, 400, (12, 2, 9)).tolist()
-        learner = _Learner(model, wide, ALONE)
+        learner = Learner(model, wide, ALONE)
         learner.loss.consistency = consistency
         loss, _ = learner.step([[Example(*pair) for pair in ids]], rate=1)
         assert all(p.dtype == torch.float32 for p in model.parameters())
@@ -74,7 +74,7 @@ def test_a_run_goes_on_on_either(
         loss = read_log(tmp_path / name)[-1]["validation_loss"]
         return safetensors.torch.load(saved)["model/embedding.weight"], loss
 
-    def step(*arguments, real=_Learner.step):
+    def step(*arguments, real=Learner.step):
         next(allowed)
         return real(*arguments)
 
@@ -82,7 +82,7 @@ def test_a_run_goes_on_on_either(
     weights, loss = run("whole")
     allowed = iter(range(4))
     with monkeypatch.context() as failing, pytest.raises(StopIteration):
-        failing.setattr(_Learner, "step", step)
+        failing.setattr(Learner, "step", step)
         run("stopped")
     processor(resumed)
     its_weights, its_loss = run("stopped")

@@ -14,9 +14,8 @@ from safetensors.torch import load_file, save_file
 
 import allyouneed.descendants
 from allyouneed._book.hub import quiet_transformers, random_reference
-from allyouneed.descendants import from_pretrained
-from allyouneed.descendants.published import _FAMILIES
-from allyouneed.descendants.stack import _Stack
+from allyouneed.descendants import from_pretrained, published
+from allyouneed.descendants._stack import Stack
 from allyouneed.layers import DecoderLayer, EncoderLayer, FeedForward, Residual
 from allyouneed.multihead import MultiHeadAttention
 
@@ -387,17 +386,17 @@ def test_an_unsupported_rule_is_refused_until_it_is_lifted(gpt2):
     gpt2.generate(IDS, sequence_bias=None)
 
 
-@pytest.mark.parametrize("kind", _FAMILIES)
+@pytest.mark.parametrize("kind", published._FAMILIES)
 def test_no_descendant_has_an_attention_or_a_layer_of_its_own(kind):
-    module, name = _FAMILIES[kind]
+    module, name = published._FAMILIES[kind]
     module = importlib.import_module(f"allyouneed.descendants.{module}")
     family = getattr(module, name)
     config = quiet_transformers().AutoConfig.for_model(kind).to_dict()
     with torch.device("meta"):
         model = family(config | {"architectures": family._architectures[:1]})
 
-    stacks = [part for part in model.modules() if isinstance(part, _Stack)]
-    assert stacks and all(type(stack) is _Stack for stack in stacks)
+    stacks = [part for part in model.modules() if isinstance(part, Stack)]
+    assert stacks and all(type(stack) is Stack for stack in stacks)
     for layer in (layer for stack in stacks for layer in stack.layers):
         assert type(layer) in (EncoderLayer, DecoderLayer)
         *attentions, feed_forward = layer.children()

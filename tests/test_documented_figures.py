@@ -8,6 +8,7 @@ import pytest
 
 from allyouneed import Translator
 from allyouneed._book.results import result
+from allyouneed._run.sizing import SIZES
 from allyouneed.corpus import load_corpus
 from allyouneed.evaluation import score
 from allyouneed.recipe import load_recipe
@@ -105,3 +106,15 @@ def test_the_card_quotes_what_the_bundled_model_keeps():
 def test_the_bundled_model_keeps_what_it_was_given(source, kept):
     [translation] = Translator.load(device="cpu").translate([source])
     assert all(part in translation for part in kept)
+
+
+def test_the_manual_quotes_the_sizes_and_the_cost_of_preparing():
+    page = (ROOT / "book/manual/own-text.md").read_text(encoding="utf-8")
+    for _, vocabulary, dropout, steps in SIZES:
+        assert f"| {vocabulary:,} | {dropout:g} | {steps:,} |" in page
+    for run in result("scale")["runs"]:
+        costs = (
+            f"{c['processor_seconds']:.0f} s | {c['peak_memory_mb']:,} MB"
+            for c in (run["preparing"], run["resuming"])
+        )
+        assert f"| {run['text_mb']:,} MB | {' | '.join(costs)} |" in page

@@ -1,5 +1,7 @@
 """`translate` on paragraphs, pipes, terminals and long input."""
 
+import io
+import itertools
 import json
 import os
 import pty
@@ -10,10 +12,13 @@ import sys
 import pytest
 import torch
 
-from allyouneed import Translator
-from allyouneed.documents import _test_scores
+from allyouneed import Translator, toy
+from allyouneed._support.documents import as_they_arrive, sentence_splitter
+from allyouneed._support.limits import batches
+from allyouneed._support.lines import decoded
+from allyouneed.evaluation import score
+from allyouneed.reports import evaluate
 from allyouneed.search import Hypothesis
-from allyouneed.translator import _batches
 
 COMMAND = sys.executable, "-m", "allyouneed", "translate"
 SENTENCES = ["Mr. Weber has a dog.", "Where is the cat?", "It sleeps!"]
@@ -33,7 +38,7 @@ def test_a_line_longer_than_training_saw_gets_one_warning(cli):
     long = " ".join([PARAGRAPH] * 6)
     done = cli("translate", PARAGRAPH, long, long, "--beam", 1)
     assert done.out.count("\n") == 3 and done.err.count("Warning") == 1
-    assert "line 2" in done.err and "--paragraphs" in done.err
+    assert "Line 2" in done.err and "--paragraphs" in done.err
 
 
 def test_a_file_is_checked_before_it_is_translated(cli, tmp_path):
@@ -51,9 +56,9 @@ def test_a_sentence_of_a_thousand_tokens_is_translated(cli, run_folder):
 
 def test_long_sentences_go_in_small_batches():
     sources = [[5] * 10] * 100 + [[5] * 1024] * 20
-    batches = list(_batches(sources, 64, torch.device("cpu"), 4))
-    assert sorted(sum(batches, [])) == list(range(120))
-    assert [len(batch) for batch in batches] == [64, 36, 8, 8, 4]
+    found = list(batches(sources, 64, torch.device("cpu"), 4))
+    assert sorted(sum(found, [])) == list(range(120))
+    assert [len(batch) for batch in found] == [64, 36, 8, 8, 4]
 
 
 @pytest.mark.parametrize(
@@ -74,8 +79,8 @@ def test_long_sentences_go_in_small_batches():
 )
 def test_the_batch_size_suits_the_device(device, size, beam, length, expected):
     sources = [[5] * length] * 1000
-    batches = _batches(sources, size, torch.device(device), beam)
-    assert len(next(batches)) == expected
+    found = batches(sources, size, torch.device(device), beam)
+    assert len(next(found)) == expected
 
 
 @pytest.mark.parametrize(
@@ -167,8 +172,50 @@ def test_a_closed_pipe_ends_it_quietly():
         assert process.stderr.read() == b""
 
 
-def test_a_pair_from_no_file_is_left_out_by_its_number(capsys):
+def test_a_pair_from_no_file_is_left_out_by_its_number(caplog):
     pairs = [("A dog.", "Ein Hund."), ("A cat.", "")]
-    found = _test_scores(Translator.load(), pairs, None, "13a")
+    found = evaluate(Translator.load(), pairs)
     assert found["sentences"] == 1
-    assert "empty side (item 2)" in capsys.readouterr().err
+    assert "empty side (item 2)" in caplog.text
+
+
+def test_splitting_paragraphs_raises_chrf(cli):
+    english, german = (
+        [" ".join(side[i : i + 6]) for i in range(0, 60, 6)]
+        for side in zip(*toy.pairs(60), strict=True)
+    )
+    whole, split = (
+        score(cli("translate", *flags, *english).out.splitlines(), german).chrf
+        for flags in (["--beam", 1], ["--beam", 1, "--paragraphs"])
+    )
+    assert split > whole + 5
+
+
+def test_a_language_without_spaces_is_split():
+    assert sentence_splitter("zh")("我爱喝水。你呢？") == [
+        "我爱喝水。",
+        "你呢？",
+    ]
+
+
+def test_lines_before_a_faulty_one_are_passed_on():
+    lines = decoded(io.BytesIO(b"A dog.\ncaf\xe9\n"), "the pipe", "utf-8")
+    blocks = as_they_arrive(lines, 10)
+    assert next(blocks) == ["A dog."]
+    with pytest.raises(ValueError, match="Line 2 of the pipe"):
+        next(blocks)
+
+
+def test_endless_input_is_read_only_a_little_ahead():
+    numbers = itertools.count()
+    blocks = as_they_arrive(map(str, numbers), 10)
+    assert next(blocks)[0] == "0" and next(numbers) <= 21
+
+
+def test_the_batch_changes_no_translation():
+    translator = Translator.load(device="cpu")
+    lines = [source for source, _ in toy.pairs(6)] + [" \t"]
+    alone = [translator.translate([line])[0] for line in lines]
+    assert len(set(alone)) == 7 and alone[-1] == ""
+    for size in 3, 7:
+        assert translator.translate(lines, batch_size=size) == alone

@@ -1,16 +1,11 @@
 """Plausible wrong answers, from the whole model to the planted bugs."""
 
-import ast
-import inspect
-import json
-from pathlib import Path
-
 import pytest
 import torch
 from torch import nn
 from torch.nn import functional
 
-from allyouneed._book import planted
+from allyouneed._book import planted, suspects
 from allyouneed._book.exercises import (
     WrongAnswer,
     loss,
@@ -44,12 +39,12 @@ def tokens_of(group):
         (transformer.check_vocabularies, [3800, -1100], "the change"),
         (transformer.check_vocabularies, [38_300, 36_600], "three rows"),
         (transformer.check_vocabularies, [40_800, 34_700], "for_big"),
-        (transformer.check_count, [lambda config: None], "one number"),
+        (transformer.check_count, [lambda config: None], "single number"),
         (loss.check_floor, [0, 1], "lowest point"),
         (loss.check_floor, [0.105, 1.11], "right token alone"),
         (loss.check_floor, [1.99, 1.11], "bits"),
         (loss.check_floor, [1.38, 3.96], "plain loss"),
-        (loss.check_floor, ["1.38", 1.11], "not a str"),
+        (loss.check_floor, ["1.38", 1.11], "of type str"),
         (loss.check_floor, [float("nan"), 1.11], "finite"),
         (many_devices.check_halved, [2, 1], "rate times the gradient"),
         (many_devices.check_halved, [0.5, 0.5], "divide it by"),
@@ -260,22 +255,22 @@ def test_clipped(slip, words):
 @pytest.mark.parametrize(
     ("check", "suspect", "words"),
     [
-        ("future", [planted.Prodigy], "positions [2, 3, 4]"),
-        ("padding", [planted.Prodigy], "Padding the target"),
-        ("padding", [planted.Companion], "Padding the source"),
-        ("cache", [planted.Performer], "positions [1, 2, 3, 4]"),
+        ("future", [suspects.Prodigy], "positions [2, 3, 4]"),
+        ("padding", [suspects.Prodigy], "Padding the target"),
+        ("padding", [suspects.Companion], "Padding the source"),
+        ("cache", [suspects.Performer], "positions [1, 2, 3, 4]"),
         (
             "twin",
-            [planted.with_norm(planted.HomeMadeNorm)],
+            [planted.with_norm(suspects.HomeMadeNorm)],
             "encoder.layers.0.self_attention.norm",
         ),
         ("twin", [nn.Identity()], "the model's class"),
-        ("shards", [planted.update], "learning rate"),
-        ("resume", [planted.save, planted.load], "step 5 it finds the same"),
-        ("resume", [planted.save, lambda run, saved: None], "weights loaded"),
-        ("search", [planted.search], "a beam of 50"),
+        ("shards", [suspects.update], "learning rate"),
+        ("resume", [suspects.save, suspects.load], "step 5 it finds the same"),
+        ("resume", [suspects.save, lambda run, saved: None], "weights loaded"),
+        ("search", [suspects.search], "a beam of 50"),
         ("search", [lambda *_: None], "not a list"),
-        ("lines", [planted.translate_text], r"'a\n\nb\n'"),
+        ("lines", [suspects.translate_text], r"'a\n\nb\n'"),
     ],
 )
 def test_an_instrument_says_what_it_saw(check, suspect, words):
@@ -285,7 +280,7 @@ def test_an_instrument_says_what_it_saw(check, suspect, words):
 def test_half_a_cure_is_not_enough():
     def counts_once(run, parts):
         run.step -= len(parts) - 1
-        return planted.update(run, parts)
+        return suspects.update(run, parts)
 
     def keeps_empty_lines(text, translate):
         return translate(text.splitlines())
@@ -327,28 +322,3 @@ def test_an_instrument_of_the_readers_own():
     complains("rows move", check, by_memory)
     complains("accuses a sound model", check, reversed_verdict)
     complains("True or False", check, lambda model: None)
-
-
-class WithoutTypes(ast.NodeTransformer):
-    def visit_arg(self, node):
-        return ast.arg(node.arg)
-
-    def visit_FunctionDef(self, node):
-        node.returns = None
-        return self.generic_visit(node)
-
-    def visit_AnnAssign(self, node):
-        return ast.Assign([node.target], node.value)
-
-
-def test_the_listings_are_the_code_that_gave_the_symptoms():
-    path = Path(__file__).parents[1] / "chapters/planted-bugs.ipynb"
-    cells = json.loads(path.read_bytes())["cells"]
-    suspects = [c for c in cells if c["id"].startswith("suspect-")]
-    assert len(suspects) == 8
-    for cell in suspects:
-        *definitions, _ = ast.parse("".join(cell["source"])).body
-        for shown in definitions:
-            source = inspect.getsource(getattr(planted, shown.name))
-            ran = WithoutTypes().visit(ast.parse(source).body[0])
-            assert ast.dump(shown) == ast.dump(ran)

@@ -16,6 +16,7 @@ from allyouneed._book import charts
 from allyouneed._book.checks import randomize
 from allyouneed._book.exercises import WrongAnswer
 from allyouneed._book.exercises import explain as checks
+from allyouneed._support.explorer_chart import explorer_chart
 from allyouneed.explain import explain
 from allyouneed.model import attention_maps
 from allyouneed.tokenizer import BOS, EOS
@@ -59,7 +60,7 @@ def table_of(view, layer, head):
 def test_it_holds_the_translation_and_the_weights_behind_it(translator):
     greedy = Translator(translator.model, translator.tokenizer, beam=1)
     model, tokenizer = greedy.model, greedy.tokenizer
-    [found] = explain(REPEATS, greedy)._sentences
+    [found] = explain(REPEATS, greedy).sentences
     assert [found["translation"]] == greedy.translate([REPEATS])
 
     source, target = torch.tensor([[*tokenizer.encode(REPEATS), EOS]]), [BOS]
@@ -89,7 +90,7 @@ def test_it_holds_the_translation_and_the_weights_behind_it(translator):
 def test_any_model_folder_will_do(translator, tmp_path, sizes):
     untrained(translator.tokenizer, **sizes).save(tmp_path)
     other = Translator.load(tmp_path, device="cpu")
-    [found] = explain("A dog.", other)._sentences
+    [found] = explain("A dog.", other).sentences
     config = other.model.config
     assert [found["translation"]] == other.translate(["A dog."])
     assert len(found["encoder"]["weights"]) == config.encoder_layers
@@ -170,7 +171,8 @@ def test_show_chart_keeps_text_as_text(translator, monkeypatch):
     shown = []
     monkeypatch.setattr(charts, "display", lambda b, raw: shown.append(b))
     text = AWKWARD[0] + "<!--/chart-->"
-    charts.show_chart(explain(text, translator)._chart(), text, text)
+    chart = explorer_chart(explain(text, translator).sentences)
+    charts.show_chart(chart, text, text)
     page = shown[0]["text/html"]
     assert page.count("</script>") == page.count("<!--/chart-->") == 1
     assert page.count(html.escape(text)) == 2
@@ -268,7 +270,7 @@ def test_the_table_is_drawn_and_labelled_as_chosen(explorer, visit):
         (1, "encoder", 1, 1),
     ]:
         choose(frame, sentence=sentence, kind=kind, layer=layer, head=head)
-        found = explorer._sentences[sentence]
+        found = explorer.sentences[sentence]
         view = found[kind]
         cells = frame.locator("path[aria-label*='→']").evaluate_all(
             """(cells) => cells.map((cell) => {
@@ -302,7 +304,7 @@ def test_each_of_two_like_tokens_shows_its_own_weights(
     phone = {"width": 390, "height": 800}
     frame = visit(explorer, viewport=phone, has_touch=True)
     choose(frame, kind="encoder", layer=1, head=1)
-    view = explorer._sentences[0]["encoder"]
+    view = explorer.sentences[0]["encoder"]
     rows = [i for i, name in enumerate(view["queries"]) if name == "▁the"]
     assert len(rows) == 2 and not weights_beside_keys(frame)
     for row in rows:
@@ -335,3 +337,8 @@ def test_any_sentence_stays_text(translator, visit, notebook):
     assert frame.locator("script").count() == 2
     if notebook:  # the frame has grown to fit
         frame.wait_for_function("innerHeight >= document.body.offsetHeight")
+
+
+def test_a_sentence_cannot_end_the_script_of_its_page(translator, tmp_path):
+    explain("A </script><script> tag.", translator).save(tmp_path / "a.html")
+    assert (tmp_path / "a.html").read_text("utf-8").count("</script>") == 2

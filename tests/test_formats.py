@@ -5,6 +5,7 @@ architecture adds a folder within its format's.
 """
 
 import json
+import pkgutil
 import shutil
 from pathlib import Path
 
@@ -12,9 +13,10 @@ import pytest
 import safetensors.torch
 import torch
 
+import allyouneed.rivals
 from allyouneed import Translator, train
-from allyouneed.checkpoint import _Checkpoint
-from allyouneed.folder import _ARCHITECTURES, _FORMAT_VERSION
+from allyouneed._run.checkpoint import Checkpoint
+from allyouneed._support.folder import FORMAT_VERSION
 from allyouneed.tables import read_pairs
 
 FORMATS = Path(__file__).parent / "formats"
@@ -32,10 +34,10 @@ def logits(translator):
 
 def test_every_format_and_architecture_has_a_saved_run():
     versions = {int(folder.name) for folder in FORMATS.glob("*/")}
-    assert versions == set(range(1, _FORMAT_VERSION + 1))
-    latest = FORMATS.glob(f"{_FORMAT_VERSION}/*/")
-    # Importing experiments/variants.py adds one that the package doesn't ship.
-    shipped = _ARCHITECTURES.keys() - {"variant"}
+    assert versions == set(range(1, FORMAT_VERSION + 1))
+    latest = FORMATS.glob(f"{FORMAT_VERSION}/*/")
+    rivals = pkgutil.iter_modules(allyouneed.rivals.__path__)
+    shipped = {"transformer", *(m.name for m in rivals if m.name[0] != "_")}
     assert {folder.name for folder in latest} == shipped
 
 
@@ -52,7 +54,7 @@ def test_a_checkpoint_goes_on_to_the_same_end(folder, tmp_path):
     """It was stopped part-way, with optimiser state and an average begun."""
     expected = json.loads((folder / "expected.json").read_text())
     out = shutil.copytree(folder / "run", tmp_path / "run")
-    assert _Checkpoint.load(out / "checkpoint.safetensors").done < 1
+    assert Checkpoint.load(out / "checkpoint.safetensors").run.done < 1
     pairs = read_pairs(folder.parent / "pairs.tsv")
     translator = train(pairs, out, resume=True, device="cpu")
     assert logits(translator) == pytest.approx(expected["finished"], abs=1e-3)

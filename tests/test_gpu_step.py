@@ -15,9 +15,9 @@ from allyouneed._book.checks import randomize
 from allyouneed._book.operators import operators_in
 from allyouneed._run.graphs import Replayer, padded, rounded_up
 from allyouneed._run.joining import Room, joined, width
+from allyouneed._run.step import Learner
+from allyouneed._run.team import Team
 from allyouneed.batching import Batch, Example
-from allyouneed.distributed import _Team
-from allyouneed.step import _Learner
 from allyouneed.tokenizer import EOS, PAD
 
 CPU = torch.device("cpu")
@@ -37,7 +37,7 @@ def learner(**shape):
     config = replace(Recipe().model, **small | shape)
     recipe = Recipe(model=config, max_length=config.max_length or 256)
     model = randomize(Transformer(config).double())
-    return _Learner(model, recipe, _Team(CPU))
+    return Learner(model, recipe, Team(CPU))
 
 
 @pytest.fixture
@@ -137,7 +137,7 @@ def test_joined_and_replayed_steps_are_the_plain_ones(
 
 def test_a_default_step_launches_few_operators(room_on_an_h100, monkeypatch):
     recipe = Recipe()
-    default = _Learner(Transformer(recipe.model), recipe, _Team(CPU))
+    default = Learner(Transformer(recipe.model), recipe, Team(CPU))
     default.room, default.loss.chunk = room_on_an_h100, 8192
     default.precision = torch.float32  # autocast adds its conversions
     # On a GPU dropout is one kernel each way.

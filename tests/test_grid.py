@@ -6,20 +6,19 @@ from dataclasses import replace
 
 import filelock
 import grid
-import grid_data
-import probes
 import pytest
 import torch
-from studies import BASELINE, STUDIES, Run, changed
 from torch.testing import assert_close
 
 from allyouneed import toy
 from allyouneed._book.checks import randomize
 from allyouneed._book.lexicon import Lexicon
+from allyouneed.architectures import build_model
 from allyouneed.batching import Batch, Example
-from allyouneed.folder import _new_model
 from allyouneed.model import attention_maps
 from allyouneed.tokenizer import BOS, EOS, PAD
+from lib import grid_data, probes
+from lib.studies import BASELINE, STUDIES, Run, changed
 
 RUNS = {name: run for study in STUDIES.values() for name, run in study.items()}
 SOURCE = torch.tensor([[5, 9, 4, 8, EOS], [7, 6, EOS, PAD, PAD]])
@@ -37,13 +36,13 @@ VARIANTS = [
 def tiny(**changes):
     torch.manual_seed(0)
     sizes = {"vocab_size": 12, "d_model": 16, "d_ff": 32}
-    model = _new_model(changed(BASELINE, **sizes, **changes).model)
+    model = build_model(changed(BASELINE, **sizes, **changes).model)
     return randomize(model).eval()
 
 
 def size(name):
     with torch.device("meta"):
-        model = _new_model(RUNS[name].recipe.model)
+        model = build_model(RUNS[name].recipe.model)
     return sum(p.numel() for p in model.parameters())
 
 
@@ -77,7 +76,7 @@ def test_a_small_start_is_the_scaled_model_until_it_takes_a_step():
     def untrained(**changes):
         torch.manual_seed(0)
         recipe = changed(BASELINE, vocab_size=12, zero_init=False, **changes)
-        return _new_model(recipe.model).eval()(SOURCE, TARGET)
+        return build_model(recipe.model).eval()(SOURCE, TARGET)
 
     scaled, small = untrained(), untrained(scaled=False, small_start=True)
     assert_close(small, scaled, atol=1e-4, rtol=0)
@@ -108,7 +107,7 @@ def test_repeats_and_omissions_are_counted():
 
 @pytest.mark.parametrize("name", ["baseline", "rnn-x1", "convs2s-x1"])
 def test_a_token_costs_about_six_operations_a_parameter(name):
-    model = _new_model(RUNS[name].recipe.model)
+    model = build_model(RUNS[name].recipe.model)
     batch = Batch.of([Example([5] * 10, [6] * 10)])
     flops = probes.flops_a_token(model, [batch])
     assert flops == pytest.approx(6 * size(name), rel=0.15)

@@ -7,12 +7,13 @@ go, move or change its default, since that would break someone's program.
 import importlib
 import inspect
 import pkgutil
+import re
 from pathlib import Path
 
 import typer
 
 import allyouneed
-from allyouneed.cli import _app
+from allyouneed._support.commands import app
 
 PROMISED = Path(__file__).with_name("interface.txt")
 
@@ -49,16 +50,21 @@ def described(name, thing):
                 yield from described(f"{name}.{member}", found)
 
 
-def python_names():
+def public_things():
     modules = pkgutil.walk_packages(allyouneed.__path__, "allyouneed.")
     for name in sorted(m.name for m in modules if "._" not in m.name):
         module, short = importlib.import_module(name), name.partition(".")[2]
         for public in sorted(getattr(module, "__all__", ())):
-            yield from described(f"{short}.{public}", getattr(module, public))
+            yield f"{short}.{public}", getattr(module, public)
+
+
+def python_names():
+    for name, thing in public_things():
+        yield from described(name, thing)
 
 
 def commands():
-    for name, command in typer.main.get_command(_app).commands.items():
+    for name, command in typer.main.get_command(app).commands.items():
         flags = (flag for p in command.params for flag in p.opts)
         yield f"$ allyouneed {name} {' '.join(flags)}"
 
@@ -74,3 +80,13 @@ def test_the_public_interface_is_the_chosen_one():
 def test_the_names_at_the_top_lead_where_they_should():
     for name in allyouneed.__all__:
         assert getattr(allyouneed, name).__name__ == name
+
+
+def test_no_public_signature_mentions_a_private_type():
+    for name, thing in public_things():
+        members = vars(thing) if inspect.isclass(thing) else {name: thing}
+        for member, found in members.items():
+            if member == "__init__" or not member.startswith("_"):
+                function = getattr(found, "__func__", found)
+                types = str(getattr(function, "__annotations__", ""))
+                assert not re.search(r"allyouneed[\w.]*\._", types), name

@@ -10,7 +10,7 @@ import time
 import pytest
 from comparing import assert_same_run
 
-from allyouneed.checkpoint import _Checkpoint
+from allyouneed._run.checkpoint import Checkpoint
 
 pytestmark = pytest.mark.slow
 
@@ -103,8 +103,8 @@ def test_after_a_signal(tmp_path, start, undisturbed, name):
     status, said = ending(process)
     assert status != 0
     if name != "SIGKILL":
-        saved = _Checkpoint.load(tmp_path / "checkpoint.safetensors")
-        assert f"Stopped after step {saved.position.step}." in said
+        saved = Checkpoint.load(tmp_path / "checkpoint.safetensors")
+        assert f"Stopped after step {saved.run.step}." in said
     said = assert_resumes(start, tmp_path, undisturbed)
     assert "Pairs read" not in said  # the data was not prepared again
 

@@ -20,11 +20,11 @@ def free_port():
         return server.getsockname()[1]
 
 
-def torchrun(launch, *arguments, port=None, cwd=None):
+def torchrun(launch, *arguments, port=None, cwd=None, program="-m allyouneed"):
     command = [
         *[sys.executable, "-m", "torch.distributed.run", *launch.split()],
         *["--master-addr", "127.0.0.1", "--master-port", port or free_port()],
-        *["-m", "allyouneed", "train", "--device", "cpu", *arguments],
+        *[*program.split(), "train", "--device", "cpu", *arguments],
     ]
     loopback = "lo" if sys.platform == "linux" else "lo0"
     return subprocess.Popen(
@@ -88,3 +88,27 @@ def test_two_machines_end_together_by_the_clock_and_resume(
     steps = run_both("--minutes", 0.02)
     assert run_both("--steps", steps + 3, "--resume") == steps + 3
     assert not list(folders[1].iterdir())
+
+
+LIST_THREADS_AT_EXIT = """
+import atexit, pathlib, sys
+
+@atexit.register  # first, so it runs last
+def list_threads():
+    paths = pathlib.Path("/proc/self/task").glob("*/comm")
+    sys.stderr.write(f"Threads: {[path.read_text() for path in paths]}\\n")
+
+from allyouneed.cli import main
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_no_thread_of_gloo_outlives_python(tmp_path, pairs_file, recipe_file):
+    """One that does aborts its process now and then, after a good run."""
+    (tmp_path / "main.py").write_text(LIST_THREADS_AT_EXIT)
+    data = "--pairs", pairs_file, "--recipe", recipe_file, "--out", "run"
+    launch = "--nproc-per-node 2"
+    errors = finish(torchrun(launch, *data, cwd=tmp_path, program="main.py"))
+    assert errors.count("Threads:") == 2
+    assert "gloo_runloop" not in errors

@@ -1,9 +1,12 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 import safetensors.torch
+import torch
 
 from allyouneed import Tokenizer, Translator
+from allyouneed._support.writing import write_atomically
 
 FILES = ["config.json", "model.safetensors", "tokenizer.model"]
 
@@ -25,7 +28,7 @@ def test_a_damaged_file_is_named(cli, run_folder, name, damage):
     ("change", "words"),
     [
         ({"format_version": 99}, ["99", "Upgrade"]),
-        ({"architecture": "os.system"}, ["os.system", "Upgrade"]),
+        ({"architecture": "os.system"}, ["os.system", "register"]),
         ({"beam": "wide"}, ["config.json", "beam"]),
         ({"length_penalty": None}, ["config.json"]),
         ({"model": {"d_model": 32}}, ["doesn't fit"]),
@@ -68,3 +71,28 @@ def test_a_loaded_model_can_be_saved_over_its_own_folder(run_folder):
 def test_a_lone_string_is_not_translated_letter_by_letter(run_folder):
     with pytest.raises(TypeError, match="list"):
         Translator.load(run_folder).translate("hello")
+
+
+@pytest.mark.parametrize("half", [False, True])
+def test_a_saved_model_gives_the_same_logits(finished_run, tmp_path, half):
+    ours = Translator.load(finished_run, "cpu")
+    Translator(ours.model, ours.tokenizer, 2, 1.5).save(tmp_path, half=half)
+    again = Translator.load(tmp_path, "cpu")
+    ids = torch.tensor([ours.tokenizer.encode("The owl sleeps.")])
+    change = (again.model(ids, ids) - ours.model(ids, ids)).abs().max()
+    assert 0 < change < 0.01 if half else change == 0
+    assert all(p.dtype == torch.float32 for p in again.model.parameters())
+    assert (again.beam, again.length_penalty) == (2, 1.5)
+    stored = safetensors.torch.load_file(tmp_path / "model.safetensors")
+    by_token = [k for k in stored if len(stored[k]) == len(ours.tokenizer)]
+    assert by_token == ["embedding.weight"]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    path = tmp_path / "weights"
+    write_atomically(path, b"a day's work")
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError("Disk full")))
+    with pytest.raises(OSError, match="weights: Disk full"):
+        write_atomically(path, b"two days' work")
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_bytes() == b"a day's work"

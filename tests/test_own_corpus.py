@@ -2,6 +2,7 @@
 
 import random
 import re
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,11 +11,10 @@ import torch
 from comparing import assert_same_run, contents
 
 from allyouneed import Recipe, Translator, toy, train
-from allyouneed.checkpoint import _Checkpoint
+from allyouneed._run.guard import has_checkpoint
+from allyouneed._run.plan import make_plan
 from allyouneed.corpus import load_corpus
-from allyouneed.guard import _find_checkpoint
 from allyouneed.monitor import read_log
-from allyouneed.preparation import _prepare
 
 
 def write(path, pairs):
@@ -43,33 +43,28 @@ def test_the_audit_accounts_for_every_pair(cli, tmp_path, pairs, recipe_file):
     assert "too small" in said and "held out" not in said
 
 
-def plan_for(tmp_path, pairs):
-    return _prepare(tmp_path, None, pairs, None, None, None, seed=0)
-
-
 def test_a_source_is_held_out_with_all_its_translations(tmp_path, pairs):
-    _, _, data = plan_for(
-        tmp_path, pairs + [(s, f"Ja, {t}") for s, t in pairs]
-    )
+    twice = pairs + [(s, f"Ja, {t}") for s, t in pairs]
+    data = make_plan(tmp_path, twice).data
     learned = {data.tokenizer.decode(e.source) for e in data.examples}
     assert len(data.validation) == 40 and len(data.examples) == 200
     assert not learned & dict(data.validation).keys()
 
 
-def test_holding_out_reaches_beyond_the_sample(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("allyouneed.audit._SAMPLE", 500)
-    _, _, data = plan_for(tmp_path, toy.pairs(1000) * 3)
+def test_holding_out_reaches_beyond_the_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr("allyouneed._run.audit.SAMPLE", 500)
+    data = make_plan(tmp_path, toy.pairs(1000) * 3).data
     learned = {data.tokenizer.decode(e.source) for e in data.examples}
     assert len(learned) == 1000 - len(data.validation) < 1000
     assert not learned & dict(data.validation).keys()
     assert len(data.examples) == 3 * len(learned)
 
 
-def test_more_text_gets_more_tokens_and_steps(tmp_path, capsys):
-    large = plan_for(tmp_path, toy.pairs(5000)).recipe
-    assert "too small" not in capsys.readouterr().err
-    small = plan_for(tmp_path, toy.pairs(200)).recipe
-    assert "too small" in capsys.readouterr().err
+def test_more_text_gets_more_tokens_and_steps(tmp_path):
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        large = make_plan(tmp_path, toy.pairs(5000)).run.recipe
+    with pytest.warns(UserWarning, match="too small"):
+        small = make_plan(tmp_path, toy.pairs(200)).run.recipe
     assert small.steps < large.steps
     assert small.model.vocab_size < large.model.vocab_size
 
@@ -77,7 +72,8 @@ def test_more_text_gets_more_tokens_and_steps(tmp_path, capsys):
 @pytest.mark.multi30k
 @pytest.mark.parametrize("corpus", ["multi30k", "multi30k-tok"])
 def test_multi30k_gets_the_default_recipe(tmp_path, corpus):
-    assert plan_for(tmp_path, load_corpus(corpus, "train")).recipe == Recipe()
+    plan = make_plan(tmp_path, load_corpus(corpus, "train"))
+    assert plan.run.recipe == Recipe()
 
 
 def test_a_script_without_spaces_needs_no_flags(cli, tmp_path):
@@ -139,9 +135,8 @@ def test_a_resumed_fine_tuning_knows_the_lengths_of_its_start(
 ):
     short = sorted(pairs, key=lambda pair: len(pair[0]))[:30]
     train(short, tmp_path, init=finished_run, recipe=recipe, steps=1)
-    run = _Checkpoint.load(tmp_path / "checkpoint.safetensors")
-    plan = _prepare(tmp_path, run, short, None, None, None, seed=0)
-    known = Translator.load(finished_run)._familiar_length
+    plan = make_plan(tmp_path, short, resume=True)
+    known = Translator.load(finished_run).familiar_length
     assert plan.data.familiar_length == known
 
 
@@ -150,7 +145,7 @@ def test_only_a_runs_own_half_written_files_are_removed(run_folder):
     ours = [*run_folder.iterdir(), run_folder / "data.safetensors"]
     for path in theirs, *(Path(f"{path}.77.partial") for path in ours):
         path.touch()
-    _find_checkpoint(run_folder, resume=True)
+    has_checkpoint(run_folder, resume=True)
     assert list(run_folder.glob("*.partial")) == [theirs]
 
 

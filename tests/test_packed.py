@@ -13,7 +13,7 @@ from allyouneed import Translator, toy
 from allyouneed._book.checks import randomize
 from allyouneed._support import packed as packing
 from allyouneed._support.packed import choose_packer, packed
-from allyouneed.folder import _ARCHITECTURES, _classes
+from allyouneed.architectures import find_architecture
 
 LINES = [source for source, _ in toy.pairs(20)]
 needs_onednn = pytest.mark.skipif(
@@ -44,10 +44,12 @@ def unpacked(translator):
     ]
 
 
-@pytest.mark.parametrize("architecture", _ARCHITECTURES)
+@pytest.mark.parametrize(
+    "architecture", ["transformer", "rnn", "convs2s", "bytenet"]
+)
 def test_every_architecture_gives_the_same_logits(products, architecture):
     torch.manual_seed(0)
-    build, config = _classes(architecture)
+    _, build, config = find_architecture(architecture)
     model = randomize(build(config(vocab_size=50, d_model=16))).eval()
     source, target = torch.randint(4, 50, (2, 3, 6))
     with torch.inference_mode():

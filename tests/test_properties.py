@@ -1,5 +1,4 @@
 import io
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,12 +6,12 @@ import torch
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from allyouneed import ModelConfig, Tokenizer, Transformer, toy
+from allyouneed import ModelConfig, Tokenizer, Transformer, search, toy
 from allyouneed._book.checks import randomize
+from allyouneed._run.packing import Packed
+from allyouneed._support.lines import decoded
 from allyouneed.batching import Example, encode_pairs, group_by_length, pad
-from allyouneed.files import _arrivals
-from allyouneed.packing import _Packed
-from allyouneed.search import _top_k, beam_search
+from allyouneed.search import beam_search
 from allyouneed.tokenizer import BOS, EOS, PAD, UNK, normalize
 
 ENDS = "\r\n\ufeff"  # and the byte-order mark
@@ -32,7 +31,7 @@ def test_no_character_is_lost(text):
 @example([("a \u0301b", "▁ \x1f a\xa0b")])
 def test_packing_word_by_word_gives_the_tokens_of_the_sentence(pairs):
     examples, _ = encode_pairs(pairs, TOKENIZER, 10**6)
-    assert list(_Packed.encode(pairs, TOKENIZER)) == examples
+    assert list(Packed.encode(pairs, TOKENIZER)) == examples
 
 
 @given(st.lists(st.integers(0, len(TOKENIZER) - 1)))
@@ -50,9 +49,9 @@ def test_any_ids_decode_to_one_line_of_whole_characters(ids):
 @example(["a\u2028b", "\x85", "\x0c"], "\n", 1)
 def test_only_line_ends_end_a_line(lines, end, at_a_time):
     data = "".join(line + end for line in lines).encode("utf-8-sig")
-    stream = io.BufferedReader(io.BytesIO(data))
-    trickle = SimpleNamespace(read1=lambda _: stream.read(at_a_time))
-    assert sum(_arrivals(trickle, "file", "utf-8"), []) == lines
+    trickle = io.BytesIO(data)
+    trickle.read1 = lambda _: trickle.read(at_a_time)
+    assert list(decoded(trickle, "file", "utf-8")) == lines
 
 
 @given(
@@ -74,7 +73,7 @@ def test_an_epoch_has_each_example_once_within_the_budget(lengths, tokens):
 def test_top_k_is_exact(width, k, with_ties):
     scores = torch.randn(3, width, generator=torch.manual_seed(width))
     scores = scores.round() if with_ties else scores
-    values, indices = _top_k(scores, k)
+    values, indices = search._top_k(scores, k)
     assert torch.equal(values, scores.topk(min(k, width)).values)
     assert torch.equal(values, scores.gather(1, indices))
     assert all(len(set(row)) == len(row) for row in indices.tolist())

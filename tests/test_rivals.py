@@ -12,13 +12,13 @@ from torch.testing import assert_close
 from allyouneed import Recipe, Translator, train
 from allyouneed._book.checks import randomize
 from allyouneed._book.rivals import faults
+from allyouneed._run.step import Learner
+from allyouneed.architectures import build_model
 from allyouneed.batching import Batch, Example, pad
-from allyouneed.folder import _new_model
 from allyouneed.loss import Objective
 from allyouneed.optim import split_parameters
 from allyouneed.recipe import load_recipe
 from allyouneed.search import beam_search
-from allyouneed.step import _Learner
 from allyouneed.tokenizer import BOS, EOS
 
 NAMES = ["rnn", "convs2s", "bytenet"]
@@ -42,7 +42,7 @@ def random_model(name, **changes):
     torch.manual_seed(0)
     sizes = {"vocab_size": 12, "d_model": 16, **SMALL[name], **changes}
     config = replace(load_recipe(name).model, **sizes)
-    return randomize(_new_model(config)).eval()
+    return randomize(build_model(config)).eval()
 
 
 @pytest.fixture(params=VARIANTS, ids=str)
@@ -109,7 +109,7 @@ def test_muon_takes_every_matrix_but_the_tables(model):
 def test_a_recipe_matches_the_transformers(name):
     def size(recipe):
         with torch.device("meta"):
-            model = _new_model(recipe.model)
+            model = build_model(recipe.model)
         return sum(parameter.numel() for parameter in model.parameters())
 
     ours, default = load_recipe(name), Recipe()
@@ -182,7 +182,7 @@ def test_a_recipe_is_trained_by_name(cli, name, pairs_file, tmp_path):
 
 def test_a_loaded_model_is_the_saved_one(run, tmp_path):
     translator = Translator.load(run, "cpu")
-    translator.model = randomize(_new_model(translator.model.config)).eval()
+    translator.model = randomize(build_model(translator.model.config)).eval()
     translator.save(tmp_path)
     loaded = Translator.load(tmp_path, "cpu").model
     inputs = BATCH.source, BATCH.target_in
@@ -193,7 +193,7 @@ def test_a_loaded_model_is_the_saved_one(run, tmp_path):
 def test_a_resumed_run_is_the_same_run(
     run, tiny, pairs, tmp_path, monkeypatch
 ):
-    step, taken = _Learner.step, []
+    step, taken = Learner.step, []
 
     def failing(*arguments):
         taken.append(1)
@@ -201,8 +201,8 @@ def test_a_resumed_run_is_the_same_run(
             raise OSError("The disk is full")
         return step(*arguments)
 
-    monkeypatch.setattr(_Learner, "step", failing)
-    with pytest.raises(OSError, match="--resume"):
+    monkeypatch.setattr(Learner, "step", failing)
+    with pytest.raises(OSError, match="disk is full"):
         train(pairs, tmp_path, recipe=tiny, device="cpu")
     train(pairs, tmp_path, device="cpu", resume=True)
     assert len(taken) == 5 + 3  # it went on from step 3

@@ -155,3 +155,30 @@ def test_corpora_are_joined_and_half_empty_pairs_named(cli, tmp_path):
     )
     assert json.loads(done.out)["sentences"] == 10
     assert f"1 left out, with an empty side (line 5 of {tsv})" in done.err
+
+
+def test_commas_in_sentences_do_not_outvote_the_separator(tmp_path):
+    text = "Yes, yes, yes.;Ja, ja, ja.\nI see it is.;Ich sehe, es ist so."
+    first, _ = read_pairs(save(tmp_path, ";", text))
+    assert first == ("Yes, yes, yes.", "Ja, ja, ja.")
+
+
+@pytest.mark.parametrize(
+    ("form", "last", "words"),
+    [
+        ("\t", "Milk. Milch.", "Line 5 .* tab"),
+        (",", "No, thanks.,Nein danke.", "Line 5 .* 3 cells"),
+        (",", '"Milk.,Milch.', "Line 5 .* unclosed"),
+    ],
+)
+def test_a_row_that_has_slipped_is_named(tmp_path, form, last, words):
+    with pytest.raises(ValueError, match=words):
+        list(read_pairs(save(tmp_path, form, table(PAIRS, form) + last)))
+
+
+def test_other_separators_leave_aligned_files_in_step(tmp_path):
+    (tmp_path / "en").write_text("I love\u2028water.\nIt sleeps.\n", "utf-8")
+    (tmp_path / "de").write_text("Wasser!\nEs\x0cschläft.\n", "utf-8")
+    _, pair = read_parallel(tmp_path / "en", tmp_path / "de")
+    assert pair == ("It sleeps.", "Es\x0cschläft.")
+    assert pair.place == (tmp_path / "en", 2)

@@ -6,20 +6,20 @@ import torch
 from comparing import assert_same_run, contents
 
 from allyouneed import Translator, train
-from allyouneed.checkpoint import _Checkpoint
+from allyouneed._run.checkpoint import Checkpoint
+from allyouneed._run.step import Learner
 from allyouneed.monitor import read_log
-from allyouneed.step import _Learner
 
 
 def watch_steps(monkeypatch, watcher):
-    real, numbers = _Learner.step, itertools.count(1)
+    real, numbers = Learner.step, itertools.count(1)
 
     def step(learner, *arguments):
         outcome = real(learner, *arguments)
         watcher(next(numbers), learner)
         return outcome
 
-    monkeypatch.setattr(_Learner, "step", step)
+    monkeypatch.setattr(Learner, "step", step)
 
 
 def test_an_earlier_run_is_never_overwritten(run_folder, pairs, recipe):
@@ -115,8 +115,8 @@ def test_the_log_has_running_totals(tmp_path, pairs, recipe):
 
 def test_minutes_replace_the_recipes_steps(tmp_path, pairs, recipe):
     train(pairs, tmp_path, recipe=replace(recipe, steps=10**9), minutes=0.002)
-    run = _Checkpoint.load(tmp_path / "checkpoint.safetensors")
-    assert run.length == {"minutes": 0.002} and run.done >= 1
+    run = Checkpoint.load(tmp_path / "checkpoint.safetensors").run
+    assert run.length == ("minutes", 0.002) and run.done >= 1
 
 
 def test_divergence_leaves_the_last_good_model(
@@ -130,8 +130,8 @@ def test_divergence_leaves_the_last_good_model(
     with pytest.raises(FloatingPointError, match="lower learning rate"):
         train(pairs, tmp_path, recipe=recipe, device="cpu")
     assert Translator.load(tmp_path).model.embedding.weight.isfinite().all()
-    saved = _Checkpoint.load(tmp_path / "checkpoint.safetensors")
-    assert saved.position.step == 5
+    saved = Checkpoint.load(tmp_path / "checkpoint.safetensors")
+    assert saved.run.step == 5
 
 
 def test_the_papers_form_trains(tmp_path, pairs, recipe):

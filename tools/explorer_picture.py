@@ -27,7 +27,7 @@ def clearest_head(view):
 
 def main():
     explorer = explain(SENTENCE)
-    head, row = clearest_head(explorer._sentences[0]["cross"])
+    head, row = clearest_head(explorer.sentences[0]["cross"])
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         path = Path(folder) / "page.html"
         explorer.save(path)

@@ -29,7 +29,7 @@ def mark_exported_cells(app, doctree):
         if is_input and (found := DIRECTIVE.match(block.astext())):
             block.rawsource = block.astext()[found.end() :]
             block[:] = [nodes.Text(block.rawsource)]
-            if "export" in found[0]:
+            if "export" in found[0] and "planted" not in app.env.docname:
                 block.parent["classes"].append("exported")
 
 

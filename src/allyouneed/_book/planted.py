@@ -1,17 +1,12 @@
-"""The faulty code of "Planted bugs", and the sound code around it.
-
-The chapter shows each symptom before the code that causes it, so it takes
-the faults from here. A test holds its listings equal to these.
-"""
+"""The sound code around the faults of "Planted bugs"."""
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from allyouneed.batching import Batch, Example, causal_mask, endless_groups
+from allyouneed.batching import Batch, Example, endless_groups
 from allyouneed.config import ModelConfig
 from allyouneed.loss import Objective
 from allyouneed.model import DecoderState, Transformer
@@ -133,96 +128,3 @@ def as_received(pairs: Sequence[tuple[str, str]]) -> tuple[str, list[str]]:
     sources[12] = sources[12].replace(" ", "\u2028", 1)
     sources[33] = references[33] = ""
     return "".join(f"{line}\n" for line in sources), references
-
-
-# All that follows is faulty on purpose.
-
-
-class Prodigy(Transformer):
-    def decode(
-        self, target: Tensor, state: DecoderState, record: Any = None
-    ) -> Tensor:
-        start = state.length
-        state.length += target.size(1)
-        x = self.decoder.positions(self.embedding(target), start)
-        read = torch.arange(state.length)
-        predicted = read[start:] + 1
-        mask = read <= predicted[:, None]
-        return through_layers(self, x, mask, state)
-
-
-class Companion(Transformer):
-    def encode(self, source: Tensor, record: Any = None) -> DecoderState:
-        x = self.embedding(source)
-        real = (x != 0).any(-1)
-        mask = real[:, None, None, :]
-        memory = self.encoder(x, mask)
-        return DecoderState(memory, mask, self.config.decoder_layers)
-
-
-class Performer(Transformer):
-    def decode(
-        self, target: Tensor, state: DecoderState, record: Any = None
-    ) -> Tensor:
-        x = self.decoder.positions(self.embedding(target))
-        new = target.size(1)
-        state.length += new
-        mask = causal_mask(new, state.length)
-        return through_layers(self, x, mask, state)
-
-
-class HomeMadeNorm(nn.LayerNorm):
-    def forward(self, x: Tensor) -> Tensor:
-        mean = x.mean(-1, keepdim=True)
-        variance = x.var(-1, keepdim=True)
-        normed = (x - mean) / (variance + self.eps).sqrt()
-        return self.weight * normed + self.bias
-
-
-def update(run: Run, parts: Parts) -> float:
-    run.adam.zero_grad()
-    mean = 0.0
-    for part in parts:
-        tokens = sum(len(example.target) for example in part)
-        loss = run.objective(Batch.of(part)) / tokens / len(parts)
-        loss.backward()
-        mean += loss.item()
-        run.step += 1
-    run.adam.param_groups[0]["lr"] = run.rate(run.step)
-    run.adam.step()
-    return mean
-
-
-def save(run: Run) -> dict[str, Any]:
-    return {
-        "model": run.model.state_dict(),
-        "settings": run.adam.state_dict()["param_groups"],
-        "step": run.step,
-    }
-
-
-def load(run: Run, saved: dict[str, Any]) -> None:
-    run.model.load_state_dict(saved["model"])
-    adam = run.adam.state_dict() | {"param_groups": saved["settings"]}
-    run.adam.load_state_dict(adam)
-    run.step = saved["step"]
-
-
-def search(predict: Predict, beam: int, limit: int) -> list[int]:
-    alive: list[tuple[float, list[int]]] = [(0.0, [])]
-    for _ in range(limit):
-        longer = [
-            (score + log_p, [*tokens, token])
-            for score, tokens in alive
-            for token, log_p in predict(tokens).items()
-        ]
-        alive = sorted(longer, reverse=True)[:beam]
-        finished = [(s, tokens) for s, tokens in alive if tokens[-1] == EOS]
-        if finished:
-            return max(finished)[1]
-    return max(alive)[1]
-
-
-def translate_text(text: str, translate: Translate) -> list[str]:
-    lines = [line.strip() for line in text.splitlines()]
-    return translate([line for line in lines if line])

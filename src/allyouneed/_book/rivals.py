@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from allyouneed import toy
+from allyouneed._run.step import Learner
+from allyouneed._run.team import Team
+from allyouneed.architectures import Model
 from allyouneed.batching import Batch, Example, pad
-from allyouneed.distributed import _Team
-from allyouneed.folder import _Model
 from allyouneed.optim import linear_schedule
 from allyouneed.recipe import Recipe
 from allyouneed.search import beam_search
-from allyouneed.step import _Learner
 from allyouneed.tokenizer import BOS, EOS, PAD
 
 from .exercises import close
@@ -23,7 +23,7 @@ _FIRST_WORD = 4  # after the special tokens
 
 
 @torch.no_grad()
-def faults(model: _Model) -> list[str]:
+def faults(model: Model) -> list[str]:
     """The checks that a model fails. It needs 12 tokens or more."""
     model.eval()
     sources = [[5, 9, 4, 11, 6, 7, 10, 8, EOS], [7, 5, EOS], [8, 4, 6, 9, EOS]]
@@ -71,10 +71,10 @@ def _examples(rng: random.Random, depth: int, count: int) -> list[Example]:
     return [_example(toy.sentence(rng, depth)) for _ in range(count)]
 
 
-def learn_toy(model: _Model, steps: int) -> _Model:
+def learn_toy(model: Model, steps: int) -> Model:
     """Train on toy sentences of up to three clauses, a token to a word."""
     recipe = Recipe(label_smoothing=0.0, weight_decay=0.0)
-    learner = _Learner(model, recipe, _Team(torch.device("cpu")))
+    learner = Learner(model, recipe, Team(torch.device("cpu")))
     rng = random.Random(0)
     for step in range(steps):
         rate = linear_schedule(step + 1, 10, step / steps, recipe.decay_share)
@@ -83,7 +83,7 @@ def learn_toy(model: _Model, steps: int) -> _Model:
 
 
 @torch.no_grad()
-def toy_accuracy(model: _Model, clauses: int) -> float:
+def toy_accuracy(model: Model, clauses: int) -> float:
     """The share of next words that are right, in fresh toy sentences."""
     batch = Batch.of(_examples(random.Random(1), clauses - 1, 200))
     right = model(batch.source, batch.target_in).argmax(-1) == batch.target_out

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from allyouneed.attention import attention
 from allyouneed.long_attention import windowed_attention
-from allyouneed.multihead import MultiHeadAttention, _join_heads, _split_heads
+from allyouneed.multihead import MultiHeadAttention, join_heads, split_heads
 
 KERNEL, REACH, TILE = 3, 16, 32
 
@@ -27,10 +27,10 @@ class SelfAttention(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         own = self.projections
         q, k, v = (
-            _split_heads(project(x), own.heads)
+            split_heads(project(x), own.heads)
             for project in (own.query, own.key, own.value)
         )
-        output: Tensor = own.output(_join_heads(self.attend(q, k, v)))
+        output: Tensor = own.output(join_heads(self.attend(q, k, v)))
         return output
 
 

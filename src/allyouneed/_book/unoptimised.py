@@ -25,7 +25,7 @@ _select_sentences = DecoderState.select_sentences
 
 
 def _whole_loss(
-    hidden: Tensor, weight: Tensor, target: Tensor, smoothing: float, _: int
+    hidden: Tensor, weight: Tensor, target: Tensor, smoothing: float, *_: Any
 ) -> Tensor:
     return functional.cross_entropy(
         hidden.flatten(0, -2) @ weight.T,

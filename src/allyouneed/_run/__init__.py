@@ -1,1 +1,1 @@
-"""The plumbing of a training run, which no chapter exports."""
+"""The parts of a training run. `allyouneed.training` has the loop."""

@@ -10,9 +10,10 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import torch
 from torch import Tensor
+from torch.amp.grad_scaler import GradScaler
 
 from ..batching import Batch
-from ..device import _mixed_precision
+from ..device import mixed_precision
 from ..loss import Objective
 from ..tokenizer import BOS, EOS, PAD
 from .joining import Group, width
@@ -62,12 +63,16 @@ class Replayer:
         self.stream = torch.cuda.Stream(self.device)  # type: ignore[no-untyped-call]
 
     def __call__(
-        self, groups: Sequence[Group], weight: float, precision: torch.dtype
+        self,
+        groups: Sequence[Group],
+        weight: float,
+        precision: torch.dtype,
+        scaler: GradScaler,
     ) -> Tensor:
         """Set each `grad` to `weight` times the gradient; return the loss."""
         consistency = getattr(self.objective, "consistency", 0)
         torch._foreach_zero_([*self.gradients, self.total])
-        self.weight.fill_(weight)
+        self.weight.copy_(scaler.scale(self.weight.fill_(weight)))
         with torch.cuda.device(self.device):
             for group in groups:
                 ids = padded(group, self.max_length)
@@ -85,7 +90,7 @@ class Replayer:
         return self.total
 
     def one_pass(self, ids: Tensor, precision: torch.dtype) -> None:
-        with _mixed_precision(self.device, precision):
+        with mixed_precision(self.device, precision):
             loss = self.objective(Batch(*ids))
         found = torch.autograd.grad(loss * self.weight, self.parameters)
         torch._foreach_add_(self.gradients, found)

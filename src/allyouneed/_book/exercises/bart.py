@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from allyouneed._book.exercises import close, exercise, expect, expect_shape
-from allyouneed._book.exercises._values import items
+from allyouneed._book.exercises._answers import items
 
 
 @exercise

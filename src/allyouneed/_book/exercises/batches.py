@@ -11,7 +11,7 @@ from allyouneed.batching import Batch, Example, causal_mask, pad, padding_mask
 from allyouneed.tokenizer import BOS, EOS, PAD
 
 from . import close, exercise, expect, expect_shape
-from ._values import integers, items
+from ._answers import integers, items
 
 _LENGTHS, _BUDGET = [1, 2, 2, 3, 4, 6, 7], 12
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from allyouneed._book.exercises import exercise, expect
-from allyouneed._book.exercises._values import integers, number
+from allyouneed._book.exercises._answers import integers, number
 
 
 @exercise

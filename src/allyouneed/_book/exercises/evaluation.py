@@ -9,7 +9,7 @@ from sacrebleu.metrics.bleu import BLEU
 from allyouneed.tokenizer import normalize
 
 from . import exercise, expect
-from ._values import items, number, text
+from ._answers import items, number, text
 
 
 @exercise

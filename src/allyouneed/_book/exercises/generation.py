@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from allyouneed._book.exercises import close, exercise, expect, expect_shape
-from allyouneed._book.exercises._values import number
+from allyouneed._book.exercises._answers import number
 
 
 @exercise

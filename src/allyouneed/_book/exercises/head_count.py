@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from allyouneed._book.exercises import exercise, expect, expect_shape
-from allyouneed._book.exercises._values import matrix, number
+from allyouneed._book.exercises._answers import matrix, number
 
 
 @exercise

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from allyouneed._book.exercises import exercise, expect
-from allyouneed._book.exercises._values import number
+from allyouneed._book.exercises._answers import number
 
 
 @exercise

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from . import close, exercise, expect, expect_shape
-from ._values import matrix, number
+from ._answers import matrix, number
 
 
 @exercise

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from allyouneed._book.exercises import exercise, expect
-from allyouneed._book.exercises._values import items, number, text
+from allyouneed._book.exercises._answers import items, number, text
 
 
 @exercise

@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from allyouneed._book.exercises import close, exercise, expect, expect_shape
-from allyouneed._book.exercises._learning import near, number
+from allyouneed._book.exercises._answers import near, number
 from allyouneed.tokenizer import PAD
 
 _TARGET = [5, 2, 7, PAD, 5, 8, 3, PAD, PAD, 4, 6]

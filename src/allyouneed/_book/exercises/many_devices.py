@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from allyouneed._book.exercises import close, exercise, expect
-from allyouneed._book.exercises._learning import near, number
+from allyouneed._book.exercises._answers import near, number
 from allyouneed.batching import Example
 
 

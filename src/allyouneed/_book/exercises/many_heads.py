@@ -9,7 +9,7 @@ import torch
 from allyouneed.attention import attention_weights
 
 from . import close, exercise, expect, expect_shape
-from ._values import matrix, number, text
+from ._answers import matrix, number, text
 
 _DRINKING, _WATER = 2, 3
 

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from allyouneed._book.exercises import WrongAnswer, exercise, expect
-from allyouneed._book.exercises._learning import (
+from allyouneed._book.exercises._small_model import (
     NINE,
     THREE,
     small_model,

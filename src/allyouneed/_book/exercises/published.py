@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from allyouneed._book.exercises import exercise, expect
-from allyouneed.descendants.published import _rename
+from allyouneed.descendants._base import rename
 
 _THEIRS = {
     "self_attention.sublayer.output": "self_attn.out_proj",
@@ -31,7 +31,7 @@ def check_names(names: Any) -> None:
     for part, theirs in _THEIRS.items():
         for ending in "weight", "bias":
             ours = f"{part}.{ending}"
-            found = _rename(ours, names)
+            found = rename(ours, names)
             expect(found != ours, f"Nothing renames {ours}.")
             expect(
                 found == f"{theirs}.{ending}",

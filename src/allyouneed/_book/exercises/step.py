@@ -7,11 +7,10 @@ import torch
 from torch import Tensor
 
 from allyouneed._book.exercises import close, exercise, expect, expect_shape
-from allyouneed._book.exercises._learning import (
+from allyouneed._book.exercises._answers import near, number
+from allyouneed._book.exercises._small_model import (
     NINE,
     THREE,
-    near,
-    number,
     small_model,
     weights_of,
 )

@@ -7,7 +7,7 @@ from typing import Any
 from allyouneed.tokenizer import BOS, EOS, PAD, UNK, Tokenizer
 
 from . import exercise, expect
-from ._values import integers, items, text
+from ._answers import integers, items, text
 
 _MERGES = "in", "ing", "ink", "dr", "▁dr", "▁drink", "▁s"
 

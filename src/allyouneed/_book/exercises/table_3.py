@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from allyouneed._book.exercises import exercise, expect
-from allyouneed._book.exercises._values import number
+from allyouneed._book.exercises._answers import number
 
 
 @exercise

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from allyouneed._book.exercises import close, exercise, expect, expect_shape
-from allyouneed._book.exercises._learning import SMALL, number, small_model
+from allyouneed._book.exercises._answers import number
+from allyouneed._book.exercises._small_model import SMALL, small_model
 from allyouneed.config import ModelConfig
 from allyouneed.model import Transformer
 from allyouneed.tokenizer import BOS, EOS

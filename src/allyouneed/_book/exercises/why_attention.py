@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from . import close, exercise, expect, expect_shape
-from ._values import number
+from ._answers import number
 
 
 @exercise

@@ -1,0 +1,138 @@
+"""One file from which a run goes on as if it had never stopped.
+
+With everything in one file, a crash can't leave new weights beside an old
+optimiser. No random state is saved: it follows from the seed and the step.
+"""
+
+import json
+import time
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from .._support.folder import FORMAT_VERSION, blaming, check_format
+from .._support.writing import write_atomically
+from ..architectures import find_architecture
+from ..recipe import Recipe
+from ..tokenizer import Tokenizer
+from .guard import CHECKPOINT, resumable
+from .run import Inputs, Length, Run
+from .step import Learner
+
+Tensors = dict[str, Tensor]
+INPUTS = "training data", "validation data", "init"
+
+
+def gather_tensors(learner: Learner) -> Tensors:
+    """Everything that training has changed, under flat names."""
+    scaler, average = learner.scaler.state_dict(), learner.average
+    tensors = {
+        "loss_scale": torch.tensor(scaler.get("scale", 1.0)),
+        "loss_scale_steps": torch.tensor(scaler.get("_growth_tracker", 0)),
+        "averaged": torch.tensor(average.count),
+    }
+    tensors |= {f"model/{k}": v for k, v in learner.model.state_dict().items()}
+    tensors |= {f"average/{k}": v for k, v in average.weights.items()}
+    for name, parameter in learner.model.named_parameters():
+        for optimizer in learner.optimizers:
+            for key, value in optimizer.state.get(parameter, {}).items():
+                tensors[f"optimizer/{name}/{key}"] = value
+    return {name: tensor.cpu() for name, tensor in tensors.items()}
+
+
+def restore_tensors(tensors: Tensors, learner: Learner) -> None:
+    def under(prefix: str) -> Tensors:
+        return {
+            name.removeprefix(prefix): tensor.clone()
+            for name, tensor in tensors.items()
+            if name.startswith(prefix)
+        }
+
+    # A scale of 1 comes from a device that needed none, and tells nothing.
+    if (scale := float(tensors["loss_scale"])) > 1:
+        steps = int(tensors.get("loss_scale_steps", 0))
+        state = {"scale": scale, "_growth_tracker": steps}
+        learner.scaler.load_state_dict(learner.scaler.state_dict() | state)
+    learner.average.count = int(tensors["averaged"])
+    learner.average.weights = under("average/")
+    learner.model.load_state_dict(under("model/"))
+    names = {p: name for name, p in learner.model.named_parameters()}
+    for optimizer in learner.optimizers:
+        for group in optimizer.param_groups:
+            for p in group["params"]:
+                saved = under(f"optimizer/{names[p]}/").items()
+                optimizer.state[p] = {k: v.to(p.device) for k, v in saved}
+
+
+def facts_of(run: Run) -> dict[str, Any]:
+    position = dict(vars(run))
+    settings = vars(position.pop("recipe")) | {"seed": position.pop("seed")}
+    settings |= dict(zip(INPUTS, position.pop("inputs"), strict=True))
+    settings["architecture"] = find_architecture(run.recipe.model).name
+    settings |= vars(settings.pop("model"))
+    return {
+        "format_version": FORMAT_VERSION,
+        "settings": settings,
+        "length": dict([position.pop("length")]),
+        "position": position,
+    }
+
+
+def run_in(facts: dict[str, Any], config: Any) -> Run:
+    settings, [length] = facts["settings"], facts["length"].items()
+
+    def chosen(kind: Any) -> dict[str, Any]:
+        names = {field.name for field in fields(kind)}
+        return {k: v for k, v in settings.items() if k in names}
+
+    recipe = Recipe(model=config(**chosen(config)), **chosen(Recipe))
+    inputs = Inputs(*map(settings.get, INPUTS))
+    return Run(
+        recipe, settings["seed"], Length(*length), inputs, **facts["position"]
+    )
+
+
+class Checkpoint(NamedTuple):
+    run: Run
+    tokenizer: Tokenizer
+    tensors: Tensors
+
+    def save(self, path: Path) -> None:
+        vocabulary = bytearray(bytes(self.tokenizer))
+        tokenizer = torch.frombuffer(vocabulary, dtype=torch.uint8)
+        tensors = self.tensors | {"tokenizer": tokenizer}
+        facts = {"run": json.dumps(facts_of(self.run))}
+        write_atomically(path, safetensors.torch.save(tensors, facts))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with blaming(path), safetensors.safe_open(path, "pt") as file:
+            facts = json.loads(file.metadata()["run"])
+            version = facts["format_version"]
+        check_format(path, version)
+        name = facts.get("settings", {}).get("architecture", "transformer")
+        config = find_architecture(name).config
+        with blaming(path):
+            tensors = safetensors.torch.load(path.read_bytes())
+            tokenizer = Tokenizer(tensors.pop("tokenizer").numpy().tobytes())
+            return cls(run_in(facts, config), tokenizer, tensors)
+
+
+def save_checkpoint(
+    out: Path, run: Run, learner: Learner, tokenizer: Tokenizer
+) -> float:
+    """Save a run, and return the `elapsed` at which to save it next."""
+    began, tensors = time.perf_counter(), gather_tensors(learner)
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise FloatingPointError(  # and the last good checkpoint remains
+            "The weights are no longer finite. Train again with a lower "
+            "learning rate or a longer warm-up."
+        )
+    with resumable(out):
+        Checkpoint(run, tokenizer, tensors).save(out / CHECKPOINT)
+    # Twice a minute, unless that would take over 2% of the time.
+    return run.elapsed + max(30, 50 * (time.perf_counter() - began))

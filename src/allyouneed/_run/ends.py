@@ -1,0 +1,62 @@
+"""What happens before a run's first step, and after its last."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from .._support.folder import blaming
+from .._support.messages import say
+from ..architectures import build_model
+from ..device import keep_freed_memory
+from .checkpoint import restore_tensors, save_checkpoint
+from .guard import CHECKPOINT, resumable
+from .log import Log
+from .packing import DATA, Data
+from .plan import Plan
+from .run import Run
+from .step import Learner, seed_from
+from .team import Team
+
+
+def set_up(out: Path, plan: Plan, team: Team) -> tuple[Run, Data, Learner]:
+    """Build the model: new, from a trained one, or as a checkpoint left it."""
+    run, data = plan.run, plan.data
+    keep_freed_memory()
+    seed_from(run.seed)
+    # The recipe's size is a limit, which a small corpus may not reach.
+    config = replace(run.recipe.model, vocab_size=len(data.tokenizer))
+    model = build_model(config)
+    if plan.weights:
+        model.load_state_dict(plan.weights)
+    learner = Learner(model, run.recipe, team)
+    if plan.saved is not None:
+        with blaming(out / CHECKPOINT):
+            restore_tensors(plan.saved, learner)
+    if run.step:
+        say(f"Resuming after step {run.step:,}.")
+    say(
+        f"Training {sum(p.numel() for p in model.parameters()):,} parameters "
+        f"for {run.length.amount:,.10g} {run.length.unit} on {team.device}, "
+        f"with {config.vocab_size:,} tokens and dropout {config.dropout}."
+    )
+    return run, data, learner
+
+
+def begin(
+    out: Path, run: Run, learner: Learner, data: Data, log: Log
+) -> float:
+    """Write a run's first files, and return when to save it next."""
+    next_save = save_checkpoint(out, run, learner, data.tokenizer)
+    with resumable(out):
+        log.rewind(run.step)
+        if not (out / DATA).exists():
+            data.save(out / DATA)
+    return next_save
+
+
+def end(out: Path, run: Run, learner: Learner, data: Data) -> None:
+    if run.done < 1:
+        save_checkpoint(out, run, learner, data.tokenizer)
+        say(f"Stopped after step {run.step:,}. To go on, add --resume.")
+    else:
+        (out / DATA).unlink(missing_ok=True)
+        say(f"The model in {out} has validation chrF {run.best_chrf:.1f}.")

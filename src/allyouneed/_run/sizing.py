@@ -1,0 +1,56 @@
+"""A recipe to fit the corpus, when none is named. The manual says why."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..config import BaseConfig
+from ..files import Pair
+from ..recipe import Recipe
+
+SIZES = [  # the most bytes of text; vocabulary, dropout, steps
+    (75_000, 600, 0.3, 250),
+    (300_000, 1000, 0.3, 700),
+    (1_200_000, 2000, 0.2, 800),
+    (5_000_000, 4000, 0.1, 1000),
+    (25_000_000, 8000, 0.05, 4000),
+    (math.inf, 8000, 0.0, 16_000),
+]
+
+
+def sized_recipe(size: int, sample: Iterable[Pair]) -> Recipe:
+    """The default recipe, for `size` bytes of text like the sample."""
+    _, vocabulary, dropout, steps = next(r for r in SIZES if size <= r[0])
+    characters: set[str] = set()
+    for source, target in sample:
+        characters.update(source, target)
+    # Every character takes a token, as do the bytes and the special tokens.
+    vocabulary = max(vocabulary, 260 + len(characters) + vocabulary // 4)
+    model = replace(Recipe().model, vocab_size=vocabulary, dropout=dropout)
+    return Recipe(
+        model=model,
+        steps=steps,
+        both_directions=0.5 if dropout >= 0.3 else 0.0,
+        validate_every=steps // 5,
+    )
+
+
+def tuning_recipe(size: int) -> Recipe:
+    """Some fifteen passes over `size` bytes, at about 8 kB to a step."""
+    steps = min(max(round(15 * size / 8000), 40), 2000)
+    return Recipe(
+        steps=steps,
+        batch_tokens=1080,
+        adam_rate=0.003,
+        muon_rate=0.003,
+        weight_decay=0.0,
+        warmup=10,
+        validate_every=steps // 5,
+    )
+
+
+def with_shape(recipe: Recipe, shape: BaseConfig) -> Recipe:
+    """Trained weights dictate all of a model but its dropout."""
+    model = replace(shape, dropout=recipe.model.dropout)
+    limit = min(recipe.max_length, shape.max_length or recipe.max_length)
+    return replace(recipe, model=model, max_length=limit)

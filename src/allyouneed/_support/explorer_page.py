@@ -1,0 +1,82 @@
+"""The web page around the attention explorer."""
+
+import functools
+import html
+import json
+from pathlib import Path
+from typing import Any
+
+import vl_convert
+
+from .explorer_chart import explorer_chart
+from .writing import write_atomically
+
+PAGE = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Attention explorer</title>
+<link rel="icon" href="data:,">
+<style>
+:root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif; }
+body { background: Canvas; margin: 0 auto; max-width: 760px; padding: 16px; }
+#chart { display: flex; flex-direction: column-reverse; }
+form { background: #8882; border-radius: 6px; display: flex; flex-wrap: wrap;
+  gap: 8px 16px; margin-bottom: 16px; padding: 10px 12px; }
+.vega-bind { max-width: 100%; }
+.vega-bind:first-child { width: 100%; }
+label { align-items: center; display: flex; gap: 8px; }
+select { background: Canvas; border: 1px solid #8888; border-radius: 4px;
+  font: inherit; min-width: 0; padding: 4px; text-overflow: ellipsis; }
+p { margin: 0; opacity: 0.75; }
+@media (prefers-color-scheme: dark) {
+  svg { filter: invert(0.9) hue-rotate(180deg); }
+}
+</style>
+<body>
+<div id="chart"></div>
+<p>Hover over a query, or tap it, to see what it attends to.</p>
+"""
+DRAW = """
+vegaEmbed("#chart", spec, { actions: false, renderer: "svg" });
+if (window.frameElement) {  // in a notebook, be as tall as the chart
+  new ResizeObserver(() => {
+    frameElement.style.height = `${document.body.offsetHeight + 1}px`;
+  }).observe(document.body);
+}
+"""
+
+
+@functools.cache
+def vega() -> str:
+    """The JavaScript that draws charts, so that a page fetches nothing."""
+    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    return f"(() => {{\n{bundle}\n}})();"
+
+
+def page(sentences: list[dict[str, Any]]) -> str:
+    spec = json.dumps(
+        explorer_chart(sentences).to_dict(), separators=(",", ":")
+    )
+    # A browser ends a script at "</script>", even inside a quoted string.
+    spec = spec.replace("<", r"\u003c")
+    scripts = vega(), f"const spec = {spec};{DRAW}"
+    return PAGE + "".join(f"<script>{s}</script>\n" for s in scripts)
+
+
+def save_page(sentences: list[dict[str, Any]], path: Path) -> None:
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Name a file.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(
+            f"There is no folder {path.parent}. Create it first."
+        )
+    write_atomically(path, page(sentences).encode())
+
+
+def framed(sentences: list[dict[str, Any]]) -> str:
+    """A frame keeps the page's scripts and styles apart from a notebook's."""
+    return (
+        '<iframe title="Attention explorer" width="100%" height="600" '
+        f'style="border:0" srcdoc="{html.escape(page(sentences))}"></iframe>'
+    )

@@ -1,0 +1,20 @@
+"""Writing that a crash or a full disk can't leave half done."""
+
+import os
+from pathlib import Path
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Leave either the old file or the whole new one, never a part."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        cause = error.strerror or error
+        raise OSError(f"Could not write {path}: {cause}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
