@@ -56,6 +56,7 @@ parts:
       - file: chapters/longer-sentences
       - file: chapters/warm-up
       - file: chapters/table-3
+      - file: chapters/own-architecture
   - caption: Afterwards
     chapters:
       - file: chapters/family
@@ -84,6 +85,7 @@ parts:
       - file: book/manual/command-line
       - file: book/manual/own-text
       - file: book/manual/python
+      - file: book/manual/own-model
       - file: book/manual/descendants
       - file: book/manual/recipes
       - file: book/manual/model-folder

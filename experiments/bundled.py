@@ -20,6 +20,8 @@ from sacrebleu.metrics import BLEU
 
 from allyouneed import Tokenizer, Transformer, Translator, train
 from allyouneed.device import choose_device
+from allyouneed.files import read_lines
+from allyouneed.info import ModelInfo
 from allyouneed.recipe import load_recipe
 from lib.bundling.copying import copying_scores
 from lib.bundling.data import CAPTION_REPEATS, EVERYDAY, PASSES, Data
@@ -62,7 +64,10 @@ def untrained(data, shape):
     tokenizer = Tokenizer.train(data.vocabulary_text(), shape.vocab_size)
     torch.manual_seed(0)
     model = Transformer(replace(shape, vocab_size=len(tokenizer)))
-    return Translator(model, tokenizer)
+    translator = Translator(model, tokenizer)
+    terms = read_lines(ROOT / "src/allyouneed/bundled/TERMS.txt")
+    translator.info = ModelInfo(terms=tuple(terms))  # each cycle inherits them
+    return translator
 
 
 def facts_path(cycle):
@@ -85,6 +90,7 @@ def train_cycle(data, cycle, device):
         seed=cycle,
         device=device,
         resume=True,
+        languages="en-de",
     )
     translator.save(FOLDER / "half", half=True)
     saved = Translator.load(FOLDER / "half", device)

@@ -175,7 +175,7 @@ def test_a_closed_pipe_ends_it_quietly():
 def test_a_pair_from_no_file_is_left_out_by_its_number(caplog):
     pairs = [("A dog.", "Ein Hund."), ("A cat.", "")]
     found = evaluate(Translator.load(), pairs)
-    assert found["sentences"] == 1
+    assert found.sentences == 1
     assert "empty side (item 2)" in caplog.text
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import typer
 
 import allyouneed
-from allyouneed._support.commands import app
+from allyouneed._commands import app
 
 PROMISED = Path(__file__).with_name("interface.txt")
 

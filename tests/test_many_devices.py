@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import own_model
 import pytest
 import torch
 
@@ -88,6 +89,18 @@ def test_two_machines_end_together_by_the_clock_and_resume(
     steps = run_both("--minutes", 0.02)
     assert run_both("--steps", steps + 3, "--resume") == steps + 3
     assert not list(folders[1].iterdir())
+
+
+def test_two_processes_train_a_registered_model(
+    tmp_path, pairs_file, recipe_file
+):
+    recipe = tmp_path / "odd.toml"
+    recipe.write_text(recipe_file.read_text() + 'architecture = "odd"')
+    data = "--pairs", pairs_file, "--recipe", recipe, "--out", tmp_path / "run"
+    finish(
+        torchrun("--nproc-per-node 2", *data, "--import", own_model.__file__)
+    )
+    assert type(Translator.load(tmp_path / "run").model) is own_model.Odd
 
 
 LIST_THREADS_AT_EXIT = """

@@ -28,7 +28,7 @@ def test_a_damaged_file_is_named(cli, run_folder, name, damage):
     ("change", "words"),
     [
         ({"format_version": 99}, ["99", "Upgrade"]),
-        ({"architecture": "os.system"}, ["os.system", "register"]),
+        ({"architecture": "os.system"}, ["os.system", "--import"]),
         ({"beam": "wide"}, ["config.json", "beam"]),
         ({"length_penalty": None}, ["config.json"]),
         ({"model": {"d_model": 32}}, ["doesn't fit"]),

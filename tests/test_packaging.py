@@ -1,5 +1,6 @@
 """The package, installed as users install it, away from the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -52,6 +53,14 @@ def test_the_wheel_has_one_model_and_every_result(wheel):
     results = [path.name for path in ROOT.glob("experiments/results/*.json")]
     assert results
     assert all(f"allyouneed/_book/results/{n}" in names for n in results)
+
+
+def test_the_wheel_carries_the_terms_of_its_weights(wheel):
+    archive = zipfile.ZipFile(wheel)
+    config = json.loads(archive.read("allyouneed/bundled/config.json"))
+    [licence] = (n for n in archive.namelist() if "licenses/src" in n)
+    terms = archive.read(licence).decode()
+    assert terms.splitlines() == config["info"]["terms"] and "CC BY" in terms
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

@@ -9,6 +9,11 @@ from docutils import nodes
 
 DIRECTIVE = re.compile(r"\A(#\s?\|.*\n|# NBVAL_.*\n)+")
 IMPORT_LINE = re.compile(r"import |from |    \w+,$|\)$|$")
+# These export only for the book's own use.
+NO_PRODUCT = {
+    f"chapters/{name}"
+    for name in ("planted-bugs", "own-architecture", "pretraining")
+}
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 FRONT_DOOR = """<!DOCTYPE html>
 <html lang="en">
@@ -29,7 +34,7 @@ def mark_exported_cells(app, doctree):
         if is_input and (found := DIRECTIVE.match(block.astext())):
             block.rawsource = block.astext()[found.end() :]
             block[:] = [nodes.Text(block.rawsource)]
-            if "export" in found[0] and "planted" not in app.env.docname:
+            if "export" in found[0] and app.env.docname not in NO_PRODUCT:
                 block.parent["classes"].append("exported")
 
 

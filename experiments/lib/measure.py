@@ -1,14 +1,11 @@
 """The measurements that the experiments share."""
 
-import dataclasses
 import re
 import statistics
 import time
 from pathlib import Path
 
 from allyouneed import train
-from allyouneed._run.checkpoint import Checkpoint
-from allyouneed._run.step import precision_for
 from allyouneed.evaluation import margins, score
 from allyouneed.monitor import read_log
 
@@ -48,18 +45,14 @@ def measured_run(pairs, out, **options):
         "processor_seconds": round(time.process_time() - processor, 1),
         "peak_memory_mb": peak_memory_mb(),
     }
-    run, log = (
-        Checkpoint.load(Path(out, "checkpoint.safetensors")).run,
-        read_log(out),
-    )
-    device = translator.model.embedding.weight.device
+    log, training = read_log(out), translator.info.training
     return translator, {
-        "recipe": dataclasses.asdict(run.recipe),
-        "precision": str(precision_for(translator.model, device)),
+        "recipe": training["recipe"],
+        "precision": training["precision"],
         "parameters": sum(p.numel() for p in translator.model.parameters()),
         "steps": log[-1]["step"],
         "target_tokens": log[-1]["target_tokens"],
-        "run_seconds": round(run.elapsed, 1),
+        "run_seconds": round(log[-1]["elapsed"], 1),
         **(process if whole else dict.fromkeys(process)),
         "log": [
             {name: round(value, 3) for name, value in record.items()}

@@ -7,6 +7,7 @@ from dataclasses import asdict, fields, replace
 from typing import NamedTuple
 
 from allyouneed import Recipe
+from allyouneed._book.rotary import RotaryConfig
 from allyouneed.recipe import load_recipe
 from lib.variants import VariantConfig
 
@@ -179,6 +180,11 @@ def norms():
         yield name, vary(3, warmup=warmup, **patient)
 
 
+def rotary():
+    model = RotaryConfig(**vars(BASELINE.model))
+    yield "rotary", Run(replace(BASELINE, model=model), 3)
+
+
 def table_3():
     """The rows that the other studies have not made already."""
     for d_k in 8, 16:
@@ -218,5 +224,6 @@ STUDIES = {
         heads,
         norms,
         table_3,
+        rotary,
     )
 }

@@ -1,16 +1,29 @@
-"""The Transformer of "Attention Is All You Need", exported from its book."""
+"""The Transformer of "Attention Is All You Need", exported from its book.
+
+To use it       translator, training, reports, recipe, architectures, cli
+Text            tokenizer, batching, corpus, toy, files, tables
+The model       attention, multihead, embedding, layers, config, model
+Learning        loss, optim, search, evaluation, device, monitor, info
+Beyond          explain, export, long_attention, rivals, descendants
+
+Private: _run has the parts of a training run, _support other plumbing, and
+_book the chapters' drawings and checks.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .architectures import register_architecture
     from .config import ModelConfig
     from .model import Transformer
     from .recipe import Recipe
+    from .reports import evaluate
     from .tokenizer import Tokenizer
     from .training import train
     from .translator import Translator
 
+__version__ = "0.2.0"
 __all__ = [
     "ModelConfig",
     "Recipe",
@@ -18,6 +31,8 @@ __all__ = [
     "Transformer",
     "Translator",
     "train",
+    "evaluate",
+    "register_architecture",
 ]
 
 # Imported on first use, so that `allyouneed --help` doesn't wait for torch.
@@ -28,6 +43,8 @@ _MODULES = {
     "Transformer": "model",
     "Translator": "translator",
     "train": "training",
+    "evaluate": "reports",
+    "register_architecture": "architectures",
 }
 
 

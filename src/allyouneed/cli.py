@@ -4,7 +4,7 @@ import re
 import sys
 import warnings
 
-from ._support.commands import app
+from ._commands import app
 from ._support.messages import logger, say
 
 __all__ = ["main"]

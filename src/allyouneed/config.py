@@ -7,7 +7,8 @@ __all__ = ["require", "check_types", "BaseConfig", "ModelConfig"]
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 
 def require(settings: Any, name: str, holds: bool, wanted: str) -> None:
@@ -17,23 +18,33 @@ def require(settings: Any, name: str, holds: bool, wanted: str) -> None:
         raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
+def _fits(value: Any, kind: Any) -> bool:
+    if get_origin(kind) is Literal:
+        return value in get_args(kind)
+    if get_origin(kind) in (Union, UnionType):
+        return any(_fits(value, choice) for choice in get_args(kind))
+    if kind is float:
+        return type(value) is int or (
+            isinstance(value, float) and math.isfinite(value)
+        )
+    if kind in (int, bool, str, NoneType):
+        return type(value) is kind
+    return not dataclasses.is_dataclass(kind) or isinstance(value, kind)  # type: ignore[arg-type]
+
+
 def check_types(settings: Any) -> None:
     """Hold each field of a dataclass to its annotation."""
-    words: dict[Any, str] = {int: "a whole number", bool: "true or false"}
-    for field in dataclasses.fields(settings):
-        kind: Any = field.type
-        value = getattr(settings, field.name)
+    words: dict[Any, str] = {int: "a whole number", float: "a number"}
+    words |= {bool: "true or false", str: "text"}
+    kinds = get_type_hints(type(settings))
+    for name in (field.name for field in dataclasses.fields(settings)):
+        kind = kinds[name]
+        wanted = words.get(kind, f"of type {kind}")
         if get_origin(kind) is Literal:
-            holds = value in get_args(kind)
             wanted = " or ".join(map(repr, get_args(kind)))
-        elif kind is float:
-            holds = type(value) is not bool and isinstance(value, int | float)
-            holds, wanted = holds and math.isfinite(value), "a number"
-        elif kind in words:
-            holds, wanted = type(value) is kind, words[kind]
-        else:
-            holds, wanted = isinstance(value, kind), "a group of settings"
-        require(settings, field.name, holds, wanted)
+        elif dataclasses.is_dataclass(kind):
+            wanted = "a group of settings"
+        require(settings, name, _fits(getattr(settings, name), kind), wanted)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,10 +59,20 @@ class BaseConfig:
 
     def __post_init__(self) -> None:
         check_types(self)
-        for field in dataclasses.fields(self):
-            if field.type is int:
-                size = getattr(self, field.name)
-                require(self, field.name, size >= 1, "at least 1")
+        for name in (field.name for field in dataclasses.fields(self)):
+            if isinstance(value := getattr(self, name), list):
+                object.__setattr__(self, name, tuple(value))  # from a file
+            items = value if isinstance(value, list | tuple) else [value]
+            plain = all(isinstance(x, int | float | str | None) for x in items)
+            wanted = "a number, text, true, false, None or a tuple of those"
+            require(self, name, plain, wanted)
+        for name in (
+            "vocab_size",
+            "encoder_layers",
+            "decoder_layers",
+            "d_model",
+        ):
+            require(self, name, getattr(self, name) >= 1, "at least 1")
         require(self, "dropout", 0 <= self.dropout < 1, "from 0 to below 1")
 
     @property
@@ -79,6 +100,8 @@ class ModelConfig(BaseConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for name in "d_ff", "heads", "max_positions":
+            require(self, name, getattr(self, name) >= 1, "at least 1")
         if self.d_model % self.heads:
             raise ValueError(
                 f"d_model ({self.d_model}) must be a multiple of heads "

@@ -16,6 +16,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
 from . import toy
+from ._support.places import Corpus, placed
 from ._support.writing import write_atomically
 from .files import Pair, read_parallel
 from .tokenizer import normalize
@@ -146,6 +147,10 @@ _LANGUAGES = {
     "multi30k": ["en-de", "de-en", "en-fr", "fr-en", "de-fr", "fr-de"],
     "multi30k-tok": ["en-de", "de-en"],
 }
+_TERMS = (
+    "Trained on Multi30k (Elliott, Frank, Sima'an and Specia, 2016), which is "
+    "offered for non-commercial research and education."
+)
 _TOY_SPLITS = {
     "validation": slice(0, 200),
     "test": slice(200, 700),
@@ -171,6 +176,10 @@ def load_corpus(name: str, split: str, languages: str = "en-de") -> list[Pair]:
     if name == "toy":
         part = _TOY_SPLITS[split]
         pairs = toy.pairs(part.stop)[part]
-        return pairs if languages == "en-de" else [(b, a) for a, b in pairs]
-    files = [_multi30k_file(name, split, x) for x in languages.split("-")]
-    return [(source, target) for source, target in read_parallel(*files)]
+        pairs = pairs if languages == "en-de" else [(b, a) for a, b in pairs]
+    else:
+        files = [_multi30k_file(name, split, x) for x in languages.split("-")]
+        pairs = list(read_parallel(*files))
+    # Each pair remembers these, and a model trained on it records them.
+    origin = Corpus(name, languages, () if name == "toy" else (_TERMS,))
+    return [placed(*pair, (origin, n)) for n, pair in enumerate(pairs, 1)]

@@ -107,6 +107,8 @@ def export_ctranslate2(translator: Translator, out: str | Path) -> None:
         folder.mkdir()
         spec.save(str(folder))
         (folder / "tokenizer.model").write_bytes(bytes(translator.tokenizer))
+        if terms := "\n".join(translator.info.terms):
+            (folder / "TERMS.txt").write_text(f"{terms}\n", encoding="utf-8")
         folder.replace(out)
 
 

@@ -1,12 +1,16 @@
 """Following a training run."""
 
 import json
+import weakref
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from .files import read_lines
 
-__all__ = ["read_log"]
+__all__ = ["Callback", "TensorBoard", "read_log"]
+
+Callback = Callable[[dict[str, Any]], object]
 
 
 def read_log(folder: str | Path) -> list[dict[str, Any]]:
@@ -14,3 +18,29 @@ def read_log(folder: str | Path) -> list[dict[str, Any]]:
     lines = read_lines(Path(folder) / "log.jsonl")
     # A run that was killed may have left half a line.
     return [json.loads(line) for line in lines if line.endswith("}")]
+
+
+class TensorBoard:
+    """A callback for `train` that writes TensorBoard's logs into a folder."""
+
+    def __init__(self, folder: str | Path) -> None:
+        try:
+            from torch.utils.tensorboard.writer import SummaryWriter
+        except ImportError as error:
+            raise ModuleNotFoundError(
+                "This needs the extra `tensorboard`: pip install tensorboard"
+            ) from error
+        self._folder, self._open = Path(folder).expanduser(), SummaryWriter
+        self._writer: Any = None
+
+    def __call__(self, record: dict[str, Any]) -> None:
+        # Only now: the folder may lie inside the run's, which begins empty.
+        if self._writer is None:
+            # This hides the steps that a resumed run is taking again.
+            self._writer = self._open(self._folder, purge_step=record["step"])
+            weakref.finalize(self, self._writer.close)
+        for name, value in record.items():
+            if name != "step" and value is not None:
+                tag = name.replace("validation_", "validation/")
+                self._writer.add_scalar(tag, value, record["step"])
+        self._writer.flush()

@@ -107,8 +107,9 @@ class WeightAverage:
     def add(self, model: nn.Module) -> None:
         """Count the model's present weights in."""
         self.count += 1
+        buffers = dict(model.named_buffers(remove_duplicate=False))
         for name, weight in model.state_dict().items():
-            if self.count == 1:
+            if self.count == 1 or name in buffers:  # those aren't learned
                 self.weights[name] = weight.to("cpu", copy=True)
             else:
                 self.weights[name].lerp_(weight.cpu(), 1 / self.count)

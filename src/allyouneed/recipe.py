@@ -6,6 +6,7 @@ __all__ = ["Recipe", "load_recipe"]
 
 import dataclasses
 import difflib
+import inspect
 import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -170,25 +171,35 @@ def _override(settings: _Settings, changes: dict[str, Any]) -> _Settings:
     return replace(settings, **changes)
 
 
-_NAMES = (*_RECIPES, "rnn", "convs2s", "bytenet")
+def _with_architecture(recipe: Recipe, name: str) -> Recipe:
+    config, old = find_architecture(name).config, recipe.model
+    newer = (c for c in config.__mro__ if not isinstance(old, c))
+    declared = {field for c in newer for field in inspect.get_annotations(c)}
+    inherited = {f.name for f in dataclasses.fields(config)} - declared
+    model = config(**{field: getattr(old, field) for field in inherited})
+    limit = min(recipe.max_length, model.max_length or recipe.max_length)
+    return replace(recipe, model=model, max_length=limit)
 
 
-def _named(name: str) -> Recipe:
-    if name in _RECIPES:
-        return _RECIPES[name]
-    config: Any = find_architecture(name).config
-    return Recipe(model=config())
+def _named(name: str) -> Recipe | None:
+    try:
+        find_architecture(name)
+    except ValueError:
+        return _RECIPES.get(name)
+    return _RECIPES.get(name) or _with_architecture(Recipe(), name)
 
 
 def load_recipe(name: str | Path) -> Recipe:
     """The recipe with this name, or the one in a TOML file.
 
-    The names are default, record, base, big, rnn, convs2s and bytenet.
-    A file lists only what differs from the recipe that it `extends`.
+    The names are default, record, base, big, rnn, convs2s, bytenet and those
+    of registered architectures. A file lists only what differs from the
+    recipe that it `extends`.
     """
-    names = ", ".join(_NAMES)
-    if isinstance(name, str) and name in _NAMES:
-        return _named(name)
+    names = ", ".join([*_RECIPES, "rnn", "convs2s", "bytenet"])
+    names += " or a registered architecture (see --import)"
+    if isinstance(name, str) and (recipe := _named(name)):
+        return recipe
     if not Path(name).is_file():
         raise ValueError(
             f"There is no recipe {name}. Name a TOML file, or one of {names}."
@@ -197,13 +208,14 @@ def load_recipe(name: str | Path) -> Recipe:
     try:
         changes = tomllib.loads(text)
         parent = str(changes.pop("extends", "default"))
-        if parent not in _NAMES:
+        if not (recipe := _named(parent)):
             raise ValueError(
                 f"extends must be one of {names}, not {parent!r}."
             )
-        recipe = _named(parent)
-        if isinstance(changes.get("model"), dict):
-            changes["model"] = _override(recipe.model, changes["model"])
+        if isinstance(shape := changes.get("model"), dict):
+            if architecture := shape.pop("architecture", None):
+                recipe = _with_architecture(recipe, str(architecture))
+            changes["model"] = _override(recipe.model, shape)
         return _override(recipe, changes)
     except ValueError as error:
         raise ValueError(f"Correct the recipe {name}: {error}") from error

@@ -1,48 +1,116 @@
 """A translator's scores on a test set, as `allyouneed evaluate` gives them."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ._support.limits import encode_line
 from ._support.messages import warn
 from ._support.places import place_of, placed, report
-from .evaluation import margins, score
-from .files import Pair
+from ._support.writing import write_atomically
+from .evaluation import margins, paired_bootstrap, score
 from .tokenizer import normalize
 from .translator import Translator
 
-__all__ = ["evaluate"]
+__all__ = ["Report", "evaluate"]
+
+
+@dataclass(frozen=True)
+class Report:
+    """Scores, each with half the width of its 95% confidence interval."""
+
+    bleu: float
+    chrf: float
+    signature: str
+    bleu_margin: float
+    chrf_margin: float
+    sentences: int  # that were scored
+    translations: list[str] = field(repr=False)  # one for each pair given
+    # For a comparison: the other model's report, and the paired bootstrap's
+    # p-values for the differences.
+    against: "Report | None" = None
+    bleu_p: float | None = None
+    chrf_p: float | None = None
 
 
 def evaluate(
     translator: Translator,
-    pairs: Iterable[Pair],
+    pairs: Iterable[tuple[str, str | Sequence[str]]],
     *,
     beam: int | None = None,
     tokenize: str = "13a",
-) -> dict[str, Any]:
-    """BLEU and chrF, with their margins."""
+    against: Translator | None = None,
+    output: str | Path | None = None,
+) -> Report:
+    """Translate the sources, and score the translations by BLEU and chrF.
+
+    A pair's second side is a reference or a list of them. Pairs with an empty
+    side are not scored. `against` is a second model to compare with. `output`
+    names a new file, which gets a line for each pair.
+    """
     score(["a"], ["a"], tokenize)  # which refuses a bad name at once
-    kept: list[Pair] = []
-    lost: list[Pair] = []
-    limit = translator.model.max_length
-    for number, pair in enumerate(pairs, start=1):
-        sides, place = list(map(normalize, pair)), place_of(pair, number)
-        encode_line(sides[0], place[1], translator.tokenizer, limit)
-        if all(sides):
-            kept.append(pair)
-        elif any(sides):
-            lost.append(placed(*pair, place))
-    report("left out, with an empty side", len(lost), lost)
-    references = [target for _, target in kept]
-    translations = translator.translate((s for s, _ in kept), beam=beam)
-    scores = score(translations, references, tokenize)
-    unspaced = sum(" " not in r and not r.isascii() for r in references)
-    if unspaced > len(kept) / 2 and tokenize not in ("char", "zh"):
+    path = None if output is None else _new_file(output)
+    models = [translator] if against is None else [translator, against]
+    sources, references = _test_set(pairs, models)
+    wanted = list(references.values())
+    unspaced = sum(" " not in r and not r.isascii() for r, *_ in wanted)
+    if unspaced > len(wanted) / 2 and tokenize not in ("char", "zh"):
         warn(
             "The references have few spaces. Go by chrF, or add --tokenize "
             "char, or zh for Chinese."
         )
-    bleu_margin, chrf_margin = margins(translations, references, tokenize)
-    spread = {"bleu_margin": bleu_margin, "chrf_margin": chrf_margin}
-    return scores._asdict() | spread | {"sentences": len(kept)}
+    reports, systems = [], []
+    for model in models:
+        lines = model.translate(sources, beam=beam)
+        systems.append(found := [lines[i] for i in references])
+        scores = score(found, wanted, tokenize)
+        spread = margins(found, wanted, tokenize)
+        reports.append(Report(*scores, *spread, len(found), lines))
+    if path:
+        text = "".join(f"{line}\n" for line in reports[0].translations)
+        write_atomically(path, text.encode())
+    if against is None:
+        return reports[0]
+    bleu_p, chrf_p = paired_bootstrap(systems[0], systems[1], wanted, tokenize)
+    return replace(
+        reports[0], against=reports[1], bleu_p=bleu_p, chrf_p=chrf_p
+    )
+
+
+def _new_file(name: str | Path) -> Path:
+    path = Path(name).expanduser()
+    if path.exists():
+        raise FileExistsError(f"{path} exists already. Name a new file.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(
+            f"There is no folder {path.parent}. Create it first."
+        )
+    return path
+
+
+def _test_set(
+    pairs: Iterable[tuple[str, str | Sequence[str]]], models: list[Translator]
+) -> tuple[list[str], dict[int, list[str]]]:
+    """All the sources, and the references of those that can be scored."""
+    sources: list[str] = []
+    references, lost = {}, []
+    for number, pair in enumerate(pairs, start=1):
+        if isinstance(pair, str) or len(pair) != 2:
+            raise TypeError(
+                f"Item {number} is not (source, reference), nor (source, "
+                "[reference, ...])."
+            )
+        source, place = normalize(pair[0]), place_of(pair, number)
+        given = [pair[1]] if isinstance(pair[1], str) else pair[1]
+        targets = [text for text in map(normalize, given) if text]
+        for each in models:
+            encode_line(
+                source, place[1], each.tokenizer, each.model.max_length
+            )
+        if source and targets:
+            references[len(sources)] = targets
+        elif source or targets:
+            lost.append(placed(source, "", place))
+        sources.append(source)
+    report("left out, with an empty side", len(lost), lost)
+    return sources, references

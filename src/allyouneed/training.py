@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 
 from ._run.checkpoint import save_checkpoint
-from ._run.ends import begin, end, set_up
+from ._run.ends import begin, end, kept_model, set_up
 from ._run.guard import deferred_signals, locked
 from ._run.log import Log
 from ._run.packing import Data
@@ -27,6 +27,8 @@ from ._run.validation import validate_and_keep
 from .batching import Example, endless_groups
 from .device import choose_device
 from .files import Pair
+from .info import ModelInfo
+from .monitor import Callback
 from .recipe import Recipe, load_recipe
 from .translator import Translator
 
@@ -103,12 +105,15 @@ def train(
     *,
     validation: Iterable[Pair] | None = None,
     recipe: Recipe | str | Path | None = None,
-    init: str | Path | None = None,
+    init: Translator | str | Path | None = None,
     steps: int | None = None,
     minutes: float | None = None,
     seed: int = 0,
     device: str | torch.device | None = None,
     resume: bool = False,
+    callback: Callback | None = None,
+    languages: str | None = None,
+    terms: str | None = None,
 ) -> Translator:
     """Train on (source, target) strings, and return the model left in `out`.
 
@@ -116,16 +121,22 @@ def train(
     out if none are given; or the mean of the last checkpoints, if the recipe
     averages. `recipe` is a `Recipe`, a name or a TOML file; without one, the
     default is sized to the corpus. `steps` or `minutes` replaces its length.
-    `init` is a model folder to fine-tune, or "bundled". `out` must be new or
-    empty, unless `resume` goes on with the run in it.
+    `init` is a model to fine-tune: a `Translator`, a folder or "bundled".
+    `out` must be new or empty, unless `resume` goes on with the run in it.
+
+    `callback` is given each record of the log. `languages`, such as "en-de",
+    and the `terms` of the data are recorded in the model's `info`.
     """
     out, length = Path(out).expanduser(), length_of(steps, minutes)
     if seed < 0:
         raise ValueError(f"seed must be 0 or more, not {seed}.")
     if isinstance(recipe, str | Path):
         recipe = load_recipe(recipe)
-    team, log = join_team(choose_device(device)), Log(out)
-    asked = out, pairs, validation, recipe, init, seed, length, resume
+    if callback is not None and not callable(callback):
+        raise TypeError("callback must be a function that takes a record.")
+    info = ModelInfo(languages=languages, terms=(terms,) if terms else ())
+    team, log = join_team(choose_device(device)), Log(out, callback)
+    asked = out, pairs, validation, recipe, init, seed, length, resume, info
     with contextlib.ExitStack() as stack:
         team.ask_leader(stack.enter_context, locked(out))
         plan = team.ask_leader(make_plan, *asked)
@@ -136,6 +147,4 @@ def train(
             team.ask_leader(end, out, run, learner, data)
         if run.done < 1:  # and yet the signal has not ended this process
             raise InterruptedError("The run was stopped before its end.")
-        translator = team.ask_leader(Translator.load, out, "cpu")
-    translator.model.to(team.device)
-    return translator
+        return kept_model(out, team)

@@ -68,7 +68,7 @@ def _select_with_memory(self: DecoderState, rows: Tensor) -> None:
 
 def _prune_all_or_none(beams: Any, state: Any, alpha: float) -> Any:
     penalty = search.length_penalty(beams.limits, alpha)
-    if (beams.scores.amax(1) / penalty > beams.best).any():
+    if (beams.scores.amax(1) / penalty > beams.best[:, -1]).any():
         state.select_rows(beams.rows.flatten())
         return beams
     return _prune(beams, state, alpha)

@@ -6,7 +6,7 @@ optimiser. No random state is saved: it follows from the seed and the step.
 
 import json
 import time
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,9 +14,10 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from .._support.folder import FORMAT_VERSION, blaming, check_format
+from .._support.folder import FORMAT_VERSION, blaming, check_format, weights_of
 from .._support.writing import write_atomically
 from ..architectures import find_architecture
+from ..info import ModelInfo
 from ..recipe import Recipe
 from ..tokenizer import Tokenizer
 from .guard import CHECKPOINT, resumable
@@ -35,13 +36,16 @@ def gather_tensors(learner: Learner) -> Tensors:
         "loss_scale_steps": torch.tensor(scaler.get("_growth_tracker", 0)),
         "averaged": torch.tensor(average.count),
     }
-    tensors |= {f"model/{k}": v for k, v in learner.model.state_dict().items()}
+    weights = weights_of(learner.model, torch.float32)
+    tensors |= {f"model/{k}": v for k, v in weights.items()}
     tensors |= {f"average/{k}": v for k, v in average.weights.items()}
     for name, parameter in learner.model.named_parameters():
         for optimizer in learner.optimizers:
             for key, value in optimizer.state.get(parameter, {}).items():
                 tensors[f"optimizer/{name}/{key}"] = value
-    return {name: tensor.cpu() for name, tensor in tensors.items()}
+    return {
+        name: tensor.cpu().contiguous() for name, tensor in tensors.items()
+    }
 
 
 def restore_tensors(tensors: Tensors, learner: Learner) -> None:
@@ -73,11 +77,13 @@ def facts_of(run: Run) -> dict[str, Any]:
     settings = vars(position.pop("recipe")) | {"seed": position.pop("seed")}
     settings |= dict(zip(INPUTS, position.pop("inputs"), strict=True))
     settings["architecture"] = find_architecture(run.recipe.model).name
-    settings |= vars(settings.pop("model"))
+    for name, value in asdict(settings.pop("model")).items():
+        settings[f"model.{name}" if name in settings else name] = value
     return {
         "format_version": FORMAT_VERSION,
         "settings": settings,
         "length": dict([position.pop("length")]),
+        "info": asdict(position.pop("info")),
         "position": position,
     }
 
@@ -85,15 +91,17 @@ def facts_of(run: Run) -> dict[str, Any]:
 def run_in(facts: dict[str, Any], config: Any) -> Run:
     settings, [length] = facts["settings"], facts["length"].items()
 
-    def chosen(kind: Any) -> dict[str, Any]:
-        names = {field.name for field in fields(kind)}
-        return {k: v for k, v in settings.items() if k in names}
+    def chosen(kind: Any, prefix: str = "") -> dict[str, Any]:
+        # The prefix marks a model's field whose name the run also has.
+        names = (field.name for field in fields(kind) if field.init)
+        keys = {n: prefix + n if prefix + n in settings else n for n in names}
+        return {n: settings[key] for n, key in keys.items() if key in settings}
 
-    recipe = Recipe(model=config(**chosen(config)), **chosen(Recipe))
+    recipe = Recipe(model=config(**chosen(config, "model.")), **chosen(Recipe))
     inputs = Inputs(*map(settings.get, INPUTS))
-    return Run(
-        recipe, settings["seed"], Length(*length), inputs, **facts["position"]
-    )
+    info = ModelInfo.of(facts.get("info", {}))
+    asked = recipe, settings["seed"], Length(*length), inputs, info
+    return Run(*asked, **facts["position"])
 
 
 class Checkpoint(NamedTuple):
@@ -127,7 +135,9 @@ def save_checkpoint(
 ) -> float:
     """Save a run, and return the `elapsed` at which to save it next."""
     began, tensors = time.perf_counter(), gather_tensors(learner)
-    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+    masks = dict(learner.model.named_buffers(remove_duplicate=False))
+    learned = (v for k, v in tensors.items() if k.split("/")[-1] not in masks)
+    if not all(tensor.isfinite().all() for tensor in learned):
         raise FloatingPointError(  # and the last good checkpoint remains
             "The weights are no longer finite. Train again with a lower "
             "learning rate or a longer warm-up."

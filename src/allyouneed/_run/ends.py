@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from .._support.folder import blaming
+from .._support.folder import FILES, blaming
 from .._support.messages import say
 from ..architectures import build_model
 from ..device import keep_freed_memory
+from ..translator import Translator
 from .checkpoint import restore_tensors, save_checkpoint
 from .guard import CHECKPOINT, resumable
 from .log import Log
@@ -60,3 +62,14 @@ def end(out: Path, run: Run, learner: Learner, data: Data) -> None:
     else:
         (out / DATA).unlink(missing_ok=True)
         say(f"The model in {out} has validation chrF {run.best_chrf:.1f}.")
+
+
+def kept_model(out: Path, team: Team) -> Translator:
+    if team.size == 1:
+        return Translator.load(out, team.device)
+    # The others may not see the folder, and not every model can be pickled.
+    files = team.ask_leader(lambda: {n: (out / n).read_bytes() for n in FILES})
+    with TemporaryDirectory() as copy:
+        for name, data in files.items():
+            Path(copy, name).write_bytes(data)
+        return Translator.load(copy, team.device)

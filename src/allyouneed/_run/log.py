@@ -11,7 +11,7 @@ from rich.progress import Progress
 
 from .._support.messages import logger, speaks
 from .._support.writing import write_atomically
-from ..monitor import read_log
+from ..monitor import Callback, read_log
 from .guard import resumable
 from .run import Run
 
@@ -34,7 +34,8 @@ def progress_bar() -> Progress:
 
 
 class Log:
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, callback: Callback | None = None) -> None:
+        self.callback = callback
         self.out, self.path = out, out / "log.jsonl"
         self.loss, self.tokens = 0.0, 0  # since the last record
         self.bar = progress_bar()
@@ -58,8 +59,11 @@ class Log:
             "loss": self.loss / self.tokens if self.tokens else None,
             "target_tokens": run.target_tokens,
             "seconds": round(run.seconds, 3),
+            "elapsed": round(run.elapsed, 3),
             **scores,
         }
         with resumable(self.out), self.path.open("a") as file:
             file.write(f"{json.dumps(record)}\n")
         self.loss, self.tokens = 0.0, 0
+        if self.callback:
+            self.callback(record)

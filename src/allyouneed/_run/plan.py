@@ -3,21 +3,24 @@
 import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
 
+from .._support.folder import weights_of
 from .._support.messages import warn
 from ..architectures import find_architecture
 from ..files import Pair
+from ..info import ModelInfo
 from ..recipe import Recipe
 from ..tokenizer import Tokenizer
 from ..translator import Translator
 from .audit import audit, draw_sample
 from .checkpoint import Checkpoint, Tensors
+from .description import described
 from .guard import CHECKPOINT, has_checkpoint
 from .packing import DATA, Data, Text
 from .run import Inputs, Length, Run
@@ -36,34 +39,43 @@ def make_plan(
     pairs: Iterable[Pair],
     validation: Iterable[Pair] | None = None,
     recipe: Recipe | None = None,
-    init: str | Path | None = None,
+    init: Translator | str | Path | None = None,
     seed: int = 0,
     length: Length | None = None,
     resume: bool = False,
+    info: ModelInfo | None = None,
 ) -> Plan:
     found = has_checkpoint(out, resume)
     saved = Checkpoint.load(out / CHECKPOINT) if found else None
-    start = None if init is None else Translator.load(init, "cpu")
+    start = (
+        Translator.load(init, "cpu") if isinstance(init, str | Path) else init
+    )
+    weights = weights_of(start.model, torch.float32) if start else None
+    if kind := start.model if start else recipe and recipe.model:
+        find_architecture(kind)  # before any time is spent on the data
     given = None if validation is None else Text(validation, "validation")
     text = Text(pairs, "training")
     judged = given.summary if given else "held out"
-    inputs = Inputs(text.summary, judged, checksum(start))
+    inputs = Inputs(text.summary, judged, checksum(weights))
+    info = described(
+        info or ModelInfo(), text, start, saved.run if saved else None
+    )
     if saved:
         run = resumed(out, saved.run, recipe, seed, length, inputs)
         if run.length != saved.run.length:  # those were for the old end
             saved.tensors["averaged"] = torch.tensor(0)
         data = reloaded(out, saved, text, given)
-        return Plan(run, data, saved=saved.tensors)
+        return Plan(replace(run, info=info), data, saved=saved.tensors)
     recipe, data = prepared(text, given, recipe, start)
-    run = Run(recipe, seed, length or Length("steps", recipe.steps), inputs)
-    return Plan(run, data, start.model.state_dict() if start else None)
+    length = length or Length("steps", recipe.steps)
+    return Plan(Run(recipe, seed, length, inputs, info), data, weights)
 
 
-def checksum(start: Translator | None) -> str | None:
-    if start is None:
+def checksum(weights: Tensors | None) -> str | None:
+    if weights is None:
         return None
-    weights = safetensors.torch.save(start.model.state_dict())
-    return f"a model with checksum {hashlib.sha256(weights).hexdigest()[:16]}"
+    digest = hashlib.sha256(safetensors.torch.save(weights)).hexdigest()
+    return f"a model with checksum {digest[:16]}"
 
 
 def prepared(
@@ -147,7 +159,7 @@ def resumed(
 def changes(then: Run, now: Run) -> Iterator[str]:
     def settings(run: Run) -> Iterator[tuple[str, Any]]:
         yield "architecture", find_architecture(run.recipe.model).name
-        yield from vars(run.recipe.model).items()
+        yield from asdict(run.recipe.model).items()
         for name, value in vars(run.recipe).items():
             if name not in ("model", "steps"):
                 yield name, value

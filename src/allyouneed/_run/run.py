@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
+from ..info import ModelInfo
 from ..recipe import Recipe
 
 
@@ -40,6 +41,7 @@ class Run:
     seed: int
     length: Length
     inputs: Inputs
+    info: ModelInfo = ModelInfo()  # what its model will say of itself
 
     step: int = 0
     groups: int = 0  # taken from the stream of data

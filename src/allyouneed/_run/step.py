@@ -49,7 +49,7 @@ def build_optimizers(
         weight_decay=recipe.weight_decay,
         fused=True,
     )
-    if not muon:
+    if not (muon and matrices):
         return [adam]
     decay, rounds = recipe.weight_decay, recipe.muon_rounds
     rate = recipe.muon_rate
@@ -112,7 +112,8 @@ class Learner:
         on_cpu = team.device.type == "cpu"
         chunk = 256 if on_cpu else max(256, 2**26 // model.config.vocab_size)
         self.loss = TwinObjective(model, recipe.label_smoothing, chunk)
-        self.objective = team.wrap(self.loss)
+        ours = type(model).__module__.startswith("allyouneed.")
+        self.objective = team.wrap(self.loss, all_used=ours)
         self.optimizers = build_optimizers(model, recipe)
         self.parameters = list(model.parameters())
         self.average = WeightAverage()

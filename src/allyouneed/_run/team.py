@@ -30,11 +30,13 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def wrap(self, module: nn.Module) -> nn.Module:
+    def wrap(self, module: nn.Module, all_used: bool = True) -> nn.Module:
         """Have backward passes average their gradients over the team."""
         if self.size == 1:
             return module
-        return nn.parallel.DistributedDataParallel(module)
+        return nn.parallel.DistributedDataParallel(
+            module, find_unused_parameters=not all_used
+        )
 
     def total(self, value: Tensor) -> Tensor:
         """Replace a tensor by its sum over the team."""

@@ -14,6 +14,7 @@ from ..evaluation import score
 from ..files import Pair
 from ..loss import Objective
 from ..translator import Translator
+from .description import completed
 from .guard import resumable
 from .packing import Data
 from .run import Run
@@ -69,6 +70,7 @@ def validate_and_keep(
             "lower learning rate or a longer warm-up."
         )
     if chrf >= best:
+        translator.info = completed(run, data, scores, str(learner.precision))
         translator.familiar_length = data.familiar_length
         with resumable(out):
             translator.save(out)

@@ -7,6 +7,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from ..tokenizer import normalize
 from ..translator import Translator
@@ -14,8 +15,10 @@ from .limits import encode_line
 from .lines import MAX_LINE
 from .messages import say, warn
 
+Item = TypeVar("Item")
 
-def in_blocks(lines: Iterable[str], size: int) -> Iterator[list[str]]:
+
+def in_blocks(lines: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(lines)
     while block := list(itertools.islice(remaining, size)):
         yield block
@@ -107,7 +110,7 @@ class Document:
     def translate(
         self,
         blocks: Iterable[list[str]],
-        translate: Callable[[Iterable[str]], list[str]],
+        translate: Callable[[list[str]], list[str]],
     ) -> Iterator[list[str]]:
         """The translated lines, a block at a time."""
         translate([])  # which refuses bad options at once
@@ -115,7 +118,7 @@ class Document:
         for block in blocks:
             numbered = enumerate(block, start=done + 1)
             lines = [self.sentences(line, number) for number, line in numbered]
-            found = iter(translate(itertools.chain.from_iterable(lines)))
+            found = iter(translate([part for line in lines for part in line]))
             yield [" ".join(itertools.islice(found, len(n))) for n in lines]
             done += len(lines)
             if done >= 512 and time.monotonic() > due:

@@ -8,6 +8,7 @@ import dataclasses
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,25 @@ import torch
 from safetensors import SafetensorError
 
 from ..architectures import Model, build_model, find_architecture
+from ..config import BaseConfig
+from ..model import Transformer
 from ..tokenizer import Tokenizer
 from .shapes import shapes_only
 from .writing import write_atomically
 
 FORMAT_VERSION = 1
+FILES = "tokenizer.model", "model.safetensors", "config.json"
+
+
+def weights_of(model: Model, dtype: torch.dtype) -> dict[str, torch.Tensor]:
+    """Copies, as safetensors refuses shared ones. Buffers keep their type."""
+    learned = dict(model.named_parameters(remove_duplicate=False))
+    return {
+        name: tensor.to(
+            "cpu", dtype if name in learned else tensor.dtype, copy=True
+        ).contiguous()
+        for name, tensor in model.state_dict().items()
+    }
 
 
 def write_folder(
@@ -32,11 +47,11 @@ def write_folder(
 ) -> None:
     config = {
         "format_version": FORMAT_VERSION,
-        "architecture": find_architecture(model.config).name,
+        "architecture": find_architecture(model).name,
         "model": dataclasses.asdict(model.config),
         **settings,
     }
-    weights = {k: v.to("cpu", dtype) for k, v in model.state_dict().items()}
+    weights = weights_of(model, dtype)
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in [
         ("tokenizer.model", bytes(tokenizer)),
@@ -70,6 +85,12 @@ def check_format(path: Path, version: Any) -> None:
         )
 
 
+def model_folder(name: str | Path | None) -> Path:
+    if name is None or (str(name) == "bundled" and not Path(name).exists()):
+        return Path(str(files("allyouneed") / "bundled"))
+    return Path(name).expanduser()
+
+
 def read_config(folder: Path) -> dict[str, Any]:
     if not folder.is_dir():
         raise FileNotFoundError(
@@ -78,33 +99,44 @@ def read_config(folder: Path) -> dict[str, Any]:
         )
     with blaming(folder / "config.json") as path:
         config: dict[str, Any] = json.loads(path.read_bytes())
-        version, name = config["format_version"], str(config["architecture"])
+        version = config["format_version"]
+        config["architecture"] = str(config["architecture"])
     check_format(path, version)
-    find_architecture(name)
     return config
 
 
+def empty_model(config: BaseConfig) -> Model:
+    if find_architecture(config).model is Transformer:
+        with shapes_only():  # or a slip in a size could ask for a terabyte
+            return build_model(config)
+    # Another class may compute tables that aren't saved.
+    with torch.random.fork_rng(devices=[]):
+        return build_model(config)
+
+
 def read_model(folder: Path, config: dict[str, Any]) -> Model:
+    kind = find_architecture(config["architecture"])
     with blaming(folder / "model.safetensors") as path:
         weights = safetensors.torch.load(path.read_bytes())
     with blaming(folder / "config.json"):
-        shape = find_architecture(config["architecture"]).config(
-            **config["model"]
-        )
-        if shape.encoder_layers + shape.decoder_layers > len(weights):
-            raise ValueError("it has more layers than there are weights")
-        with shapes_only():  # or a slip in a size could ask for a terabyte
-            model = build_model(shape)
+        shape = kind.config(**config["model"])
+        if shape.encoder_layers + shape.decoder_layers > len(weights) + 1000:
+            raise ValueError("it has far more layers than there are weights")
+        embedding = weights.get("embedding.weight", torch.empty(0))
+        if shape.vocab_size * shape.d_model > 1000 * embedding.numel() > 0:
+            raise ValueError("its embedding is far larger than the saved one")
+        model = empty_model(shape)
     with blaming(path):
         needed = {k: v.shape for k, v in model.state_dict().items()}
         present = {k: v.shape for k, v in weights.items()}
         for name in sorted(needed | present):
             if needed.get(name) != present.get(name):
                 raise ValueError(f"{name} doesn't fit config.json")
+        for name, _ in model.named_parameters():
             weights[name] = weights[name].float()
             if not weights[name].isfinite().all():
                 raise ValueError(f"{name} is not finite")
-    model.load_state_dict(weights, assign=True)
+    model.load_state_dict(weights, assign=model.embedding.weight.is_meta)
     return model
 
 

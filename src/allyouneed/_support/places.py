@@ -2,18 +2,29 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from .messages import say
 
 Place = tuple[Any, int]  # the file, or "" if there is none, and the line
 
 
+class Corpus(NamedTuple):
+    """A built-in corpus, which stands in a place where a file would."""
+
+    name: str
+    languages: str
+    terms: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class PlacedPair(tuple[str, str]):
     place: Place
 
 
-def placed(source: str, target: str, place: Place) -> PlacedPair:
+def placed(source: str, target: Any, place: Place) -> PlacedPair:
     pair = PlacedPair((source, target))
     pair.place = place
     return pair

@@ -230,4 +230,4 @@ def generate_tokens(
     last, end = rows.prompt[:, -1], ends[0] if ends else -1
     limits = torch.full_like(last, limit)
     found = run_search(predict, rows, last, end, limits, beam, alpha)
-    return after_prompt(prompt, [h.tokens for h in found], rules, limit)
+    return after_prompt(prompt, [h.tokens for [h] in found], rules, limit)

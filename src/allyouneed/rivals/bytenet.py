@@ -36,6 +36,7 @@ class ByteNetConfig(BaseConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        require(self, "kernel", self.kernel >= 1, "at least 1")
         require(self, "kernel", self.kernel % 2 == 1, "odd, to have a centre")
         allowed = self.max_dilation in [2**power for power in range(10)]
         require(self, "max_dilation", allowed, "a power of 2, up to 512")

@@ -102,6 +102,8 @@ class ConvS2SConfig(BaseConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for name in "channels", "kernel", "max_positions":
+            require(self, name, getattr(self, name) >= 1, "at least 1")
         require(self, "kernel", self.kernel % 2 == 1, "odd, to have a centre")
 
     @property

@@ -138,6 +138,7 @@ class RecurrentConfig(BaseConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        require(self, "d_state", self.d_state >= 1, "at least 1")
         wanted = "even, as the encoder's two directions share it"
         require(self, "d_state", self.d_state % 2 == 0, wanted)
 

@@ -1,56 +1,11 @@
-"""The options that several commands share, and the data that they name."""
+"""The pairs that a command's options name."""
 
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Option
-
+from .._support.places import place_of, placed
 from ..files import Pair, read_parallel
-
-
-def option(metavar: str, help: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=help, show_default=False)
-
-
-Folder = Annotated[
-    Path | None, option("DIR", "A model folder. Default: the bundled model.")
-]
-Beam = Annotated[
-    int | None, option("N", "Beam width; 1 is greedy. Default: the model's.")
-]
-Device = Annotated[
-    str | None,
-    option("NAME", "cpu, cuda, cuda:N or mps. Default: the fastest."),
-]
-Threads = Annotated[
-    int | None, option("N", "CPU threads. Default: one for each core.")
-]
-Encoding = Annotated[
-    str, option("NAME", "The encoding of the text read. Default: utf-8.")
-]
-
-Corpus = Annotated[
-    list[str] | None, option("NAME", "toy, multi30k or multi30k-tok.")
-]
-Languages = Annotated[
-    str | None, option("XX-YY", "The direction of --corpus. Default: en-de.")
-]
-Source = Annotated[
-    list[Path] | None, option("FILE", "Sentences, one on each line.")
-]
-Target = Annotated[
-    list[Path] | None, option("FILE", "Their translations, line by line.")
-]
-Pairs = Annotated[
-    list[Path] | None,
-    option("FILE", "Sentences and translations, as TSV or a .csv file."),
-]
-Columns = Annotated[
-    str | None,
-    option("A,B", "The two columns of --pairs, by header name or number."),
-]
 
 
 def own_files(
@@ -90,8 +45,6 @@ def named_corpora(
 ) -> list[Iterable[Pair]]:
     from ..corpus import load_corpus
 
-    if languages and not names:
-        raise ValueError("--languages is for --corpus. Leave it out.")
     return [load_corpus(n, split, languages or "en-de") for n in names or []]
 
 
@@ -107,3 +60,37 @@ def joined(corpora: list[Iterable[Pair]]) -> Iterator[Pair]:
 def check_columns(columns: str | None, *tables: list[Path] | None) -> None:
     if columns is not None and not any(tables):
         raise ValueError("--columns is for --pairs. Leave it out.")
+
+
+def with_references(
+    sources: list[Path] | None,
+    targets: list[Path] | None,
+    tables: list[Path] | None,
+    columns: str | None,
+    encoding: str,
+) -> list[Iterable[Pair]]:
+    """As `own_files`, where a source may have several references."""
+    sources, targets = sources or [], targets or []
+    if len(sources) == 1 and targets:
+        sources = sources * len(targets)
+    by_source: dict[Path, list[Iterable[Pair]]] = {}
+    aligned = own_files(sources, targets, None, None, encoding)
+    for source, pairs in zip(sources, aligned, strict=True):
+        by_source.setdefault(source.expanduser().resolve(), []).append(pairs)
+    groups = list(by_source.values())
+    first, *others = (columns or "").split(",")
+    choices: list[str | None] = [f"{first},{other}" for other in others]
+    choices = choices or [columns]
+    for table in tables or []:
+        readings = (own_files([], [], [table], c, encoding) for c in choices)
+        groups.append([pairs for [pairs] in readings])
+    return [side_by_side(*group) for group in groups]
+
+
+def side_by_side(first: Iterable[Pair], *others: Iterable[Pair]) -> list[Pair]:
+    more = [{place_of(p, 0): p[1] for p in pairs} for pairs in others]
+    rows = ((pair, place_of(pair, 0)) for pair in first)
+    return [
+        placed(source, [target, *(m.get(place, "") for m in more)], place)
+        for (source, target), place in rows
+    ]

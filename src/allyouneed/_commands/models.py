@@ -1,0 +1,56 @@
+"""`allyouneed explain`, `export` and `info`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from .options import (
+    Device,
+    Folder,
+    Imports,
+    Threads,
+    option,
+)
+from .process import print_blocks, set_up
+
+
+def explain_command(
+    text: Annotated[list[str], Argument(help="Sentences, each in quotes.")],
+    out: Annotated[Path, option("PAGE.html", "The file to write.")],
+    model: Folder = None,
+    device: Device = None,
+    threads: Threads = None,
+    imports: Imports = None,
+) -> None:
+    """Write a page that shows what a model attends to."""
+    set_up(threads, imports)
+    from ..explain import explain
+    from ..translator import Translator
+
+    explain(text, Translator.load(model, device)).save(out)
+
+
+def export_command(
+    format: Annotated[str, option("NAME", "ctranslate2.")],
+    out: Annotated[Path, option("DIR", "A new folder for the export.")],
+    model: Folder = None,
+    imports: Imports = None,
+) -> None:
+    """Write a model in the format of another engine."""
+    if format != "ctranslate2":
+        raise ValueError(f"--format must be ctranslate2, not {format!r}.")
+    set_up(None, imports)
+    from ..export import export_ctranslate2
+    from ..translator import Translator
+
+    export_ctranslate2(Translator.load(model, "cpu"), out)
+
+
+def info_command(model: Folder = None) -> None:
+    """Print what a model folder says of itself, as JSON."""
+    from .._support.folder import model_folder, read_config
+
+    config = read_config(model_folder(model))
+    print_blocks([[json.dumps(config, indent=2, ensure_ascii=False)]])

@@ -1,0 +1,57 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+Folder = Annotated[
+    Path | None, option("DIR", "A model folder. Default: the bundled model.")
+]
+Beam = Annotated[
+    int | None, option("N", "Beam width; 1 is greedy. Default: the model's.")
+]
+Device = Annotated[
+    str | None,
+    option("NAME", "cpu, cuda, cuda:N or mps. Default: the fastest."),
+]
+Threads = Annotated[
+    int | None, option("N", "CPU threads. Default: one for each core.")
+]
+Encoding = Annotated[
+    str, option("NAME", "The encoding of the text read. Default: utf-8.")
+]
+
+Corpus = Annotated[
+    list[str] | None, option("NAME", "toy, multi30k or multi30k-tok.")
+]
+Languages = Annotated[
+    str | None, option("XX-YY", "From and to. Default for --corpus: en-de.")
+]
+Source = Annotated[
+    list[Path] | None, option("FILE", "Sentences, one on each line.")
+]
+Target = Annotated[
+    list[Path] | None, option("FILE", "Their translations, line by line.")
+]
+Pairs = Annotated[
+    list[Path] | None,
+    option("FILE", "Sentences and translations, as TSV or a .csv file."),
+]
+Columns = Annotated[
+    str | None,
+    option("A,B", "The two columns of --pairs, by header name or number."),
+]
+
+
+Imports = Annotated[
+    list[str] | None,
+    option(
+        "MODULE", "A module or .py file that registers a model.", "--import"
+    ),
+]

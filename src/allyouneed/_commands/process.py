@@ -1,0 +1,74 @@
+"""Readies the process for a command, and prints its results."""
+
+import gc
+import importlib
+import importlib.metadata
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+
+import typer
+
+from .._support.messages import warn
+
+ENTRY_POINTS = "allyouneed.architectures"
+
+
+def set_up(threads: int | None, imports: list[str] | None) -> None:
+    if "torch" not in sys.modules:
+        # Importing it makes many objects that last as long as the process.
+        # Keep the garbage collector from searching them, now and at exit.
+        gc.disable()
+        importlib.import_module("torch")
+        gc.freeze()
+        gc.enable()
+    import torch
+
+    from ..device import keep_freed_memory
+
+    keep_freed_memory()
+    if threads is not None:
+        if not 1 <= threads <= 1024:
+            raise ValueError(
+                f"--threads must be from 1 to 1024, not {threads}."
+            )
+        torch.set_num_threads(threads)
+    # All of them, whatever the model: a folder never chooses what is run.
+    for entry in importlib.metadata.entry_points(group=ENTRY_POINTS):
+        try:
+            entry.load()
+        except Exception as error:  # which shouldn't stop other models
+            warn(f"The entry point {entry.value} failed: {error!r}")
+    for name in imports or []:
+        import_named(name)
+
+
+def import_named(name: str) -> ModuleType:
+    """A file, or a module that is installed or in the current folder."""
+    path = Path(name).expanduser().resolve()
+    is_file = name.endswith(".py")
+    if is_file and not path.is_file():
+        raise FileNotFoundError(f"There is no file {name}. Check the path.")
+    # Last, so that nothing beside it can stand in for a library.
+    sys.path.append(str(path.parent if is_file else Path.cwd()))
+    module = importlib.import_module(path.stem if is_file else name)
+    if (
+        is_file
+        and Path(getattr(module, "__file__", "") or "").resolve() != path
+    ):
+        raise ImportError(
+            f"Another module is called {path.stem}. Rename {name}."
+        )
+    return module
+
+
+def print_blocks(blocks: Iterable[Iterable[str]]) -> None:
+    try:
+        for block in blocks:
+            typer.echo("\n".join(block).encode())  # UTF-8, whatever the locale
+    except BrokenPipeError:
+        # Or Python would try to flush the same output again, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)  # as a shell reports a closed pipe

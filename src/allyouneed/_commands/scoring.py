@@ -1,0 +1,141 @@
+"""`allyouneed evaluate` and `allyouneed score`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from .data import (
+    check_columns,
+    joined,
+    named_corpora,
+    own_files,
+    with_references,
+)
+from .options import (
+    Beam,
+    Columns,
+    Corpus,
+    Device,
+    Encoding,
+    Folder,
+    Imports,
+    Languages,
+    Pairs,
+    Source,
+    Target,
+    Threads,
+    option,
+)
+from .process import print_blocks, set_up
+
+SCORES = (
+    "BLEU {bleu:.2f} ± {bleu_margin:.2f} ({signature})\n"
+    "chrF {chrf:.2f} ± {chrf_margin:.2f}"
+)
+PAIRED = "Paired bootstrap: p = {bleu_p:.3f} for BLEU, {chrf_p:.3f} for chrF."
+MARGIN = "± is half of the 95% confidence interval, on {sentences} sentences."
+
+
+def evaluate_command(
+    model: Folder = None,
+    corpus: Corpus = None,
+    languages: Languages = None,
+    source: Source = None,
+    target: Target = None,
+    pairs: Pairs = None,
+    columns: Columns = None,
+    encoding: Encoding = "utf-8",
+    beam: Beam = None,
+    tokenize: Annotated[
+        str | None,
+        option(
+            "NAME",
+            "How BLEU finds words: 13a, intl, char, zh or none. Default: "
+            "13a, but none for multi30k-tok.",
+        ),
+    ] = None,
+    as_json: Annotated[
+        bool, Option("--json", help="Print one JSON object.")
+    ] = False,
+    device: Device = None,
+    threads: Threads = None,
+    imports: Imports = None,
+    output: Annotated[
+        Path | None, option("FILE", "Save the translations in a new file.")
+    ] = None,
+    against: Annotated[
+        Path | None, option("DIR", "Compare with this model, or bundled.")
+    ] = None,
+) -> None:
+    """Score a model on your pairs, or on the test split of a corpus.
+
+    For several references, repeat --target after one --source, or name more
+    than two --columns.
+    """
+    if languages and not corpus:
+        raise ValueError("--languages is for --corpus. Leave it out.")
+    tokenize = tokenize or ("none" if corpus == ["multi30k-tok"] else "13a")
+    check_columns(columns, pairs)
+    own = with_references(source, target, pairs, columns, encoding)
+    data = joined(named_corpora(corpus, "test", languages) + own)
+    set_up(threads, imports)
+    from ..reports import evaluate
+    from ..translator import Translator
+
+    report = evaluate(
+        Translator.load(model, device),
+        data,
+        beam=beam,
+        tokenize=tokenize,
+        against=Translator.load(against, device) if against else None,
+        output=output,
+    )
+    found = asdict(report, dict_factory=figures)
+    lines = [SCORES.format(**found)]
+    if against:
+        lines += [f"Against {against}:", SCORES.format(**found["against"])]
+        lines += [PAIRED.format(**found)]
+    lines += [MARGIN.format(**found)]
+    print_blocks([[json.dumps(found)] if as_json else lines])
+
+
+def figures(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {k: v for k, v in fields if k != "translations" and v is not None}
+
+
+def score_command(
+    model: Folder = None,
+    source: Source = None,
+    target: Target = None,
+    pairs: Pairs = None,
+    columns: Columns = None,
+    encoding: Encoding = "utf-8",
+    per_token: Annotated[
+        bool, Option("--per-token", help="Divide by the target's tokens.")
+    ] = False,
+    device: Device = None,
+    threads: Threads = None,
+    imports: Imports = None,
+) -> None:
+    """Print each pair's log-probability, its source and its target."""
+    check_columns(columns, pairs)
+    if not (own := own_files(source, target, pairs, columns, encoding)):
+        raise ValueError(
+            "Name the data: --source FILE --target FILE, or --pairs FILE."
+        )
+    set_up(threads, imports)
+    from .._support.documents import in_blocks
+    from ..tokenizer import normalize
+    from ..translator import Translator
+
+    translator = Translator.load(model, device)
+    for block in in_blocks(joined(own), 2048):
+        scores = translator.score(block, per_token=per_token)
+        rows = zip(scores, block, strict=True)
+        cells = (
+            [f"{score:.4f}", *map(normalize, pair)] for score, pair in rows
+        )
+        print_blocks([map("\t".join, cells)])
