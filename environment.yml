@@ -11,13 +11,14 @@ dependencies:
   - sacrebleu>=2.4
   - safetensors>=0.4.5
   - sentencepiece>=0.2
-  - typer>=0.15
-  - spacy>=3.8
+  - typer>=0.16
+  - protobuf>=4.21
   - altair>=5.5
   - vl-convert-python>=1.7
   - filelock>=3.12
-  - click # spaCy imports it without declaring it
   # To run the chapters:
+  - spacy>=3.8
+  - click # spaCy imports it without declaring it
   - ipykernel
   - jupyterlab
   - matplotlib-base>=3.8

@@ -13,6 +13,7 @@ import os
 import sys
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 
 import torch
@@ -51,11 +52,12 @@ def bleu_against_all(translator, pairs):
 
 
 def all_scores(translator, data, split):
-    copying = copying_scores(translator, split, data.words, data.seen)
+    copying = partial(copying_scores, translator, split, data.words, data.seen)
     return {
         f"multi30k_{split}": scores(translator, data.multi30k[split]),
         f"tatoeba_{split}": bleu_against_all(translator, data.tatoeba[split]),
-        f"copying_{split}": copying,
+        f"copying_{split}": copying(repair=False),
+        f"repaired_{split}": copying(repair=True),
     }
 
 

@@ -29,7 +29,9 @@ def lexicon(data):
 def examine(translator, name):
     data, model = grid_data.load(name), translator.model.eval()
     pairs = [*data.validation, *data.longer]
-    translations = translator.translate(source for source, _ in pairs)
+    translations = translator.translate(
+        (source for source, _ in pairs), paragraphs=False, repair=False
+    )
     ours = translations[: len(data.validation)]
     scores = score(ours, [target for _, target in data.validation], "none")
     batches = probes.batches_of(data.validation, translator.tokenizer)

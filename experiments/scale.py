@@ -64,7 +64,7 @@ def prepare(folder):
     )
     out.mkdir(exist_ok=True)
     pairs = read_parallel(folder / "source", folder / "target")
-    run, data, _, saved = make_plan(out, pairs, recipe=recipe, resume=True)
+    run, data, saved, *_ = make_plan(out, pairs, recipe=recipe, resume=True)
     if saved is None:
         Checkpoint(run, data.tokenizer, {}).save(out / CHECKPOINT)
         data.save(out / DATA)

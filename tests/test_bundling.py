@@ -5,9 +5,10 @@ import re
 import pytest
 
 from allyouneed import toy
+from allyouneed.corpus import twin_key
 from lib.bundling.cleaning import cleaned, digits_of
 from lib.bundling.copying import KINDS, PATTERNS, cases, kept
-from lib.bundling.data import EVERYDAY, twin_key
+from lib.bundling.data import EVERYDAY
 from lib.bundling.literals import Literals
 from lib.bundling.variety import FRAMES, Variety
 

@@ -1,8 +1,10 @@
+import errno
 import gzip
 import json
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -95,7 +97,6 @@ def test_evaluate_scores_a_models_own_output_as_perfect(cli, tmp_path):
         ("evaluate --pairs two --languages de-en", ["--languages"]),
         ("evaluate --pairs two --columns a", ["two columns"]),
         ("translate --input two --encoding klingon", ["klingon", "cp1252"]),
-        ("translate a --paragraphs --source-language qq", ["qq", "xx"]),
         ("train --out run --pairs two --init nowhere", ["nowhere"]),
         ("train --out a/b --source two --target three", ["2 lines", "has 3"]),
         ("train --out run --corpus toy --validation-source two", ["-target"]),
@@ -180,3 +181,12 @@ def test_explain_writes_one_page(cli, tmp_path):
     assert "Hund" in page.read_text(encoding="utf-8")
     cli("explain", " ", "--out", tmp_path / "blank.html").assert_refused()
     assert list(tmp_path.iterdir()) == [page]
+
+
+def test_a_closed_pipe_on_windows_ends_it_quietly(cli, monkeypatch):
+    closed = OSError(errno.EINVAL, "Invalid argument")
+    monkeypatch.setattr("typer.echo", Mock(side_effect=closed))
+    with monkeypatch.context() as patch:
+        patch.setattr("allyouneed._commands.process.os", Mock())
+        patch.setattr(type(sys.stdout), "fileno", lambda _: 1)
+        assert cli("translate", "A dog.") == (141, "", "")

@@ -1,6 +1,7 @@
 """Loading and generating, on tiny random checkpoints and with no download."""
 
 import ast
+import http.client
 import importlib
 import inspect
 import json
@@ -208,6 +209,37 @@ def test_a_damaged_or_missing_file_is_named(saved, tmp_path, name):
     (tmp_path / name).rename(tmp_path / "pytorch_model.bin")
     with pytest.raises(FileNotFoundError, match=f"no {name}"):
         from_pretrained(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "change", [{"n_layer": 10**9}, {"n_embd": "wide"}, {"n_head": 0}]
+)
+def test_an_impossible_size_gets_one_message(saved, tmp_path, change):
+    saved(GPT2)
+    config = json.loads((tmp_path / "config.json").read_text())
+    (tmp_path / "config.json").write_text(json.dumps(config | change))
+    with pytest.raises(
+        ValueError, match="1,000 layers|config.json is damaged"
+    ):
+        from_pretrained(tmp_path)
+
+
+@pytest.mark.parametrize("index", [{}, {"weight_map": {"a": "../b"}}])
+def test_an_index_must_list_its_shards(saved, tmp_path, index):
+    saved(GPT2)
+    (tmp_path / "model.safetensors").unlink()
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
+    with pytest.raises(ValueError, match="doesn't list the shards"):
+        from_pretrained(tmp_path)
+
+
+def test_a_download_that_is_cut_short_gets_one_message(monkeypatch):
+    def download(*_, **__):
+        raise http.client.IncompleteRead(b"")
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    with pytest.raises(OSError, match="Check the name and the connection"):
+        from_pretrained("some/model")
 
 
 def test_the_hub_is_asked_only_for_what_is_needed(

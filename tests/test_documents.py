@@ -13,10 +13,9 @@ import pytest
 import torch
 
 from allyouneed import Translator, toy
-from allyouneed._support.documents import as_they_arrive, sentence_splitter
+from allyouneed._reading.lines import decoded
+from allyouneed._support.documents import as_they_arrive
 from allyouneed._support.limits import batches
-from allyouneed._support.lines import decoded
-from allyouneed.evaluation import score
 from allyouneed.reports import evaluate
 from allyouneed.search import Hypothesis
 
@@ -25,20 +24,11 @@ SENTENCES = ["Mr. Weber has a dog.", "Where is the cat?", "It sleeps!"]
 PARAGRAPH = " ".join(SENTENCES)
 
 
-def test_paragraphs_are_split_and_joined_again(cli):
-    parts = Translator.load().translate(SENTENCES)
-    text = f"{PARAGRAPH}\n\n{' '.join([PARAGRAPH] * 70)}\n".encode()
-    done = cli("translate", "--paragraphs", stdin=text)
-    expected = f"{' '.join(parts)}\n\n{' '.join(parts * 70)}\n"
-    assert done == (0, expected, "")
-    cli("translate", stdin=text).assert_refused("Line 3", "--paragraphs")
-
-
-def test_a_line_longer_than_training_saw_gets_one_warning(cli):
+def test_a_line_longer_than_training_saw_is_named(cli):
     long = " ".join([PARAGRAPH] * 6)
-    done = cli("translate", PARAGRAPH, long, long, "--beam", 1)
-    assert done.out.count("\n") == 3 and done.err.count("Warning") == 1
-    assert "Line 2" in done.err and "--paragraphs" in done.err
+    done = cli("translate", PARAGRAPH, long, "--no-paragraphs", "--beam", 1)
+    assert done.out.count("\n") == 2 and done.err.count("Warning") == 1
+    assert "Line 2" in done.err and "omissions" in done.err
 
 
 def test_a_file_is_checked_before_it_is_translated(cli, tmp_path):
@@ -99,7 +89,7 @@ def test_the_commands_take_large_batches_on_a_gpu(
 
     def search(model, source, *_):
         sizes.append(len(source))
-        return [Hypothesis([9], 0.0)] * len(source)
+        return [Hypothesis([999], 0.0)] * len(source)
 
     monkeypatch.setattr(Translator, "load", lambda *_: translator)
     monkeypatch.setattr("allyouneed.translator.beam_search", search)
@@ -115,17 +105,6 @@ def test_a_long_file_shows_progress_and_keeps_its_lines(cli, tmp_path):
     done = cli("translate", "--input", tmp_path / "a")
     assert list(map(bool, done.out.splitlines())) == list(map(bool, lines))
     assert "Translated 512 of 1,200 lines." in done.err
-
-
-@pytest.mark.parametrize("pieces", [["▁"], ["<0xC3>"], ["<0x00>", "<0x0A>"]])
-def test_text_never_comes_back_empty(monkeypatch, pieces):
-    translator = Translator.load()
-    names = translator.tokenizer.pieces(range(len(translator.tokenizer)))
-    answer = Hypothesis([names.index(piece) for piece in pieces], 0.0)
-    monkeypatch.setattr(
-        "allyouneed.translator.beam_search", lambda *_: [answer]
-    )
-    assert translator.translate(["", " Zoë "]) == ["", "Zoë"]
 
 
 def test_evaluate_gives_intervals_that_narrow_with_more_text(cli, tmp_path):
@@ -177,25 +156,6 @@ def test_a_pair_from_no_file_is_left_out_by_its_number(caplog):
     found = evaluate(Translator.load(), pairs)
     assert found.sentences == 1
     assert "empty side (item 2)" in caplog.text
-
-
-def test_splitting_paragraphs_raises_chrf(cli):
-    english, german = (
-        [" ".join(side[i : i + 6]) for i in range(0, 60, 6)]
-        for side in zip(*toy.pairs(60), strict=True)
-    )
-    whole, split = (
-        score(cli("translate", *flags, *english).out.splitlines(), german).chrf
-        for flags in (["--beam", 1], ["--beam", 1, "--paragraphs"])
-    )
-    assert split > whole + 5
-
-
-def test_a_language_without_spaces_is_split():
-    assert sentence_splitter("zh")("我爱喝水。你呢？") == [
-        "我爱喝水。",
-        "你呢？",
-    ]
 
 
 def test_lines_before_a_faulty_one_are_passed_on():

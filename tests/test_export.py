@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import ctranslate2
 import pytest
@@ -105,3 +107,35 @@ def test_a_missing_extra_is_named(tmp_path):
     )
     assert done.stderr.startswith("Error: Exporting needs CTranslate2")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("positions", ["sinusoidal", "learned"])
+def test_the_manuals_call_gives_our_translation(
+    tmp_path, monkeypatch, positions
+):
+    torch.manual_seed(0)
+    tokenizer = Tokenizer.train(SENTENCES[:-1], 320)
+    sizes = {
+        "encoder_layers": 1,
+        "decoder_layers": 1,
+        "d_model": 32,
+        "d_ff": 32,
+    }
+    config = ModelConfig(
+        vocab_size=len(tokenizer),
+        positions=positions,
+        max_positions=300,
+        **sizes,
+    )
+    model = randomize(Transformer(config)).eval()
+    model.embedding.weight.data[:260] = 0  # so that it writes words, for ever
+    translator = Translator(model, tokenizer)
+    monkeypatch.chdir(tmp_path)
+    export_ctranslate2(translator, "runs/engine")
+    manual = Path(__file__).parents[1] / "book/manual/command-line.md"
+    [code] = re.findall("```python(.*?)```", manual.read_text("utf-8"), re.S)
+    exec(code, names := {})
+    for line in " A\xa0ba\u0308r  sleeps.", "a " * 140:
+        with pytest.warns(UserWarning, match="length limit"):
+            ours = translator.translate([line], beam=1, repair=False)
+        assert names["translate"](line, beam=1).split() == ours[0].split()

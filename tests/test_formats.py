@@ -16,6 +16,7 @@ import torch
 import allyouneed.rivals
 from allyouneed import Translator, train
 from allyouneed._run.checkpoint import Checkpoint
+from allyouneed._run.plan import make_plan
 from allyouneed._support.folder import FORMAT_VERSION
 from allyouneed.tables import read_pairs
 
@@ -60,6 +61,16 @@ def test_a_checkpoint_goes_on_to_the_same_end(folder, tmp_path):
     assert logits(translator) == pytest.approx(expected["finished"], abs=1e-3)
 
 
+def test_without_its_stored_data_it_holds_out_the_same_pairs(tmp_path):
+    out = shutil.copytree(FORMATS / "1/transformer/run", tmp_path / "run")
+    pairs = list(read_pairs(FORMATS / "1/pairs.tsv"))
+    stored = make_plan(out, pairs, resume=True).data
+    (out / "data.safetensors").unlink()
+    again = make_plan(out, pairs, resume=True).data
+    assert again.validation == stored.validation
+    assert list(again.examples) == list(stored.examples)
+
+
 def rewrite(path, change):
     with safetensors.safe_open(path, "pt") as file:
         facts = json.loads(file.metadata()["run"])
@@ -96,5 +107,5 @@ def test_a_pickle_is_never_run(cli, run_folder, pairs_file, name):
     outcome = cli(
         "train", "--pairs", pairs_file, "--out", run_folder, "--resume"
     )
-    outcome.assert_refused(f"{name}.safetensors is damaged")
+    assert f"{name}.safetensors is damaged" in outcome.err
     assert not (run_folder / "ran").exists()

@@ -122,7 +122,7 @@ def test_after_a_kill_while_saving(tmp_path, start, undisturbed, name, save):
     program = "-c", DIE_WHILE_SAVING
     process = start(tmp_path, program, DIE_IN=name, DIE_AT=str(save))
     assert ending(process)[0] == -signal.SIGKILL
-    assert list(tmp_path.glob(f"{name}.*.partial"))
+    assert list(tmp_path.rglob(f"{name}.*.partial"))
     assert_resumes(start, tmp_path, undisturbed)
 
 

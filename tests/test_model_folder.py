@@ -63,6 +63,8 @@ def test_weights_that_are_not_finite_are_refused(run_folder):
 
 
 def test_a_loaded_model_can_be_saved_over_its_own_folder(run_folder):
+    for name in "checkpoint.safetensors", "log.jsonl":
+        (run_folder / name).unlink()
     before = {name: (run_folder / name).read_bytes() for name in FILES}
     Translator.load(run_folder).save(run_folder)
     assert before == {name: (run_folder / name).read_bytes() for name in FILES}

@@ -1,5 +1,6 @@
 """The audit, the fitted recipe and fine-tuning, through the command."""
 
+import itertools
 import random
 import re
 import warnings
@@ -11,6 +12,7 @@ import torch
 from comparing import assert_same_run, contents
 
 from allyouneed import Recipe, Translator, toy, train
+from allyouneed._run.description import usual_lengths
 from allyouneed._run.guard import has_checkpoint
 from allyouneed._run.plan import make_plan
 from allyouneed.corpus import load_corpus
@@ -89,7 +91,7 @@ def test_a_script_without_spaces_needs_no_flags(cli, tmp_path):
     assert len(tokenizer) > 1200
     assert all(tokenizer.decode(tokenizer.encode(t)) == t for _, t in pairs)
     few = write(tmp_path / "few.tsv", pairs[:3])
-    assert "--tokenize" in cli("evaluate", "--model", out, "--pairs", few).err
+    assert "tok:zh" in cli("evaluate", "--model", out, "--pairs", few).out
 
 
 def test_an_untidy_file_trains_the_same_model(
@@ -137,7 +139,7 @@ def test_a_resumed_fine_tuning_knows_the_lengths_of_its_start(
     train(short, tmp_path, init=finished_run, recipe=recipe, steps=1)
     plan = make_plan(tmp_path, short, resume=True)
     known = Translator.load(finished_run).familiar_length
-    assert plan.data.familiar_length == known
+    assert usual_lengths(plan.run, plan.data)[0] == known
 
 
 def test_only_a_runs_own_half_written_files_are_removed(run_folder):
@@ -160,3 +162,68 @@ def test_a_fine_tuning_resumes_with_or_without_its_start(
         train(pairs, tmp_path, resume=True, steps=13, init="bundled")
     with pytest.raises(ValueError, match="warmup was 3"):
         train(pairs, tmp_path, resume=True, recipe=replace(recipe, warmup=9))
+
+
+def test_twins_are_held_out_together_in_runs_of_lines(tmp_path):
+    pairs = toy.pairs(2000)
+    twins = [(source.lower().rstrip("."), target) for source, target in pairs]
+    data = make_plan(tmp_path, pairs + twins).data
+    held = [i for i, pair in enumerate(pairs) if pair in data.validation]
+    assert len(data.validation) == 2 * len(held) == 200
+    assert sum(b - a > 1 for a, b in itertools.pairwise(held)) == 1
+
+
+def test_a_twin_in_given_validation_is_reported(tmp_path, pairs, caplog):
+    make_plan(tmp_path, pairs, [(pairs[4][0].upper(), "Ja.")])
+    assert re.search(r"1 kept, but overlap .*item 5", caplog.text)
+
+
+def test_when_nothing_beats_the_start_it_is_unchanged(tmp_path, pairs, caplog):
+    still = Recipe(steps=2, adam_rate=1e-9, muon_rate=1e-9, batch_tokens=90)
+    options = {"init": "bundled", "validation": pairs[:2], "recipe": still}
+    tuned, bundled = train(pairs[2:], tmp_path, **options), Translator.load()
+    assert (tuned.beam, tuned.info) == (bundled.beam, bundled.info)
+    assert "holds that model, unchanged" in caplog.messages[-1]
+
+
+def test_the_last_message_says_which_model_was_kept(
+    tmp_path, pairs, recipe, caplog
+):
+    step = train(pairs, tmp_path, recipe=recipe).info.training["step"]
+    assert f"holds the model of step {step}," in caplog.messages[-1]
+
+
+def test_the_vocabulary_grows_for_a_new_script(tmp_path):
+    cyrillic = {c: 0x430 + c % 32 for c in range(65, 256) if chr(c).isalpha()}
+    pairs = [(s, t.translate(cyrillic)) for s, t in toy.pairs(400)]
+    bundled, plan = (
+        Translator.load(),
+        make_plan(tmp_path, pairs, init="bundled"),
+    )
+    old, new = bundled.tokenizer, plan.data.tokenizer
+    assert new.pieces(range(len(old))) == old.pieces(range(len(old)))
+    embedding = plan.weights["embedding.weight"]
+    assert embedding[: len(old)].equal(bundled.model.embedding.weight.cpu())
+    for source, target in pairs[:50]:
+        assert new.encode(source) == old.encode(source)
+        assert new.decode(new.encode(target)) == target
+        assert len(new.encode(target)) < len(old.encode(target)) / 3
+    quick = Recipe(steps=24, warmup=3, batch_tokens=360, micro_batches=1)
+    options = {"init": "bundled", "validation": pairs[:2], "recipe": quick}
+    tuned = train(pairs, tmp_path, **options)
+    [found] = tuned.translate([pairs[0][0]], beam=1)
+    assert len(tuned.tokenizer) == len(new) and not re.search("[a-z]", found)
+    train(pairs, tmp_path, **options, steps=25, resume=True)
+
+
+def test_it_does_not_grow_for_the_same_languages(tmp_path):
+    plan = make_plan(tmp_path, toy.pairs(400), init="bundled")
+    assert len(plan.data.tokenizer) == len(Translator.load().tokenizer)
+    assert plan.run.recipe.beam == Translator.load().beam
+
+
+def test_a_wordy_target_raises_the_length_limit(tmp_path, pairs, recipe):
+    wordy = [(source, target * 3) for source, target in pairs]
+    usual = train(pairs, tmp_path / "a", recipe=recipe, steps=1)
+    longer = train(wordy, tmp_path / "b", recipe=recipe, steps=1)
+    assert longer.length_ratio > 2 * usual.length_ratio

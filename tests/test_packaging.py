@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -15,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 PINNED = "-q", "--no-compile", "-c", ROOT / "constraints.txt"
 USE = """
 import importlib.util, allyouneed
-for name in ["nbdev", "IPython", "jupyter_core", "matplotlib"]:
+for name in ["nbdev", "IPython", "jupyter_core", "matplotlib", "spacy"]:
     assert importlib.util.find_spec(name) is None, name
 assert "site-packages" in allyouneed.__file__
 print(*allyouneed.Translator.load().translate(["A dog runs on the beach."]))
@@ -82,4 +83,29 @@ def test_the_conda_environment_translates(tmp_path):
     run(*create, "-f", "environment.yml", cwd=ROOT, CONDA_OVERRIDE_CUDA="")
     assert "Hund" in run(prefix / "bin/allyouneed", "translate", "A dog runs.")
     run(prefix / "bin/python", "-c", "import allyouneed._book.figures, spacy")
+    shutil.rmtree(prefix)
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="no micromamba")
+def test_the_lowest_declared_versions_work(wheel, tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    floors = dict(name.split(">=") for name in project["dependencies"])
+    prefix = tmp_path / "environment"
+    # Only conda-forge has a small CPU build of so old a PyTorch.
+    built = f"pytorch={floors.pop('torch')}", f"numpy={floors.pop('numpy')}"
+    create = "micromamba", "create", "-qy", "-c", "conda-forge", "-p", prefix
+    run(*create, "python=3.11", "pip", *built, CONDA_OVERRIDE_CUDA="")
+    pinned = (f"{name}=={version}" for name, version in floors.items())
+    run(prefix / "bin/python", "-m", "pip", "install", "-q", wheel, *pinned)
+
+    def command(*arguments):
+        return run(prefix / "bin/allyouneed", *arguments, cwd=tmp_path)
+
+    assert "--pairs" in command("train", "--help")
+    assert "Hund" in command("translate", "It is late. A dog runs.")
+    rows = "".join(f"Dog {'a' * n}.\tСобака {'б' * n}.\n" for n in range(9))
+    (tmp_path / "a").write_text(rows, encoding="utf-8")
+    command("train", "--pairs=a", "--out=b", "--init=bundled", "--steps=1")
+    assert "p =" in command("evaluate", "--pairs=a", "--against=b")
+    command("explain", "A dog.", "--out=page.html")
     shutil.rmtree(prefix)

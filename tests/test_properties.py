@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from allyouneed import ModelConfig, Tokenizer, Transformer, search, toy
 from allyouneed._book.checks import randomize
+from allyouneed._reading.lines import decoded
 from allyouneed._run.packing import Packed
-from allyouneed._support.lines import decoded
 from allyouneed.batching import Example, encode_pairs, group_by_length, pad
 from allyouneed.search import beam_search
 from allyouneed.tokenizer import BOS, EOS, PAD, UNK, normalize
@@ -113,3 +113,9 @@ def test_a_new_vocabulary_has_a_token_for_each_digit():
     tokenizer = Tokenizer.train(["Room 2016 in 2016, A4 or 4A."] * 99, 400)
     pieces = tokenizer.pieces(range(260, len(tokenizer)))
     assert {p for p in pieces if any(map(str.isdigit, p))} == set("20164")
+
+
+@pytest.mark.parametrize("word", ["quokka ", "クオッカ"])
+def test_a_vocabulary_is_learned_from_long_lines_too(word):
+    tokenizer = Tokenizer.train(["a short line", word * 20_000], 300)
+    assert len(tokenizer.encode(word)) <= 4

@@ -10,8 +10,15 @@ import numpy as np
 import pytest
 import torch
 
-from allyouneed import ModelConfig, Tokenizer, Transformer, Translator, toy
-from allyouneed._run.audit import draw_sample, find_faults
+from allyouneed import (
+    ModelConfig,
+    Recipe,
+    Tokenizer,
+    Transformer,
+    Translator,
+    toy,
+)
+from allyouneed._run.audit import IN_RUNS, draw_sample, find_faults
 from allyouneed._run.checkpoint import (
     Checkpoint,
     gather_tensors,
@@ -22,11 +29,12 @@ from allyouneed._run.log import Log
 from allyouneed._run.packing import DATA, Packed, Text
 from allyouneed._run.plan import make_plan
 from allyouneed._run.run import Inputs, Length, Run
-from allyouneed._run.sizing import tuning_recipe, with_shape
+from allyouneed._run.sizing import with_shape
 from allyouneed._run.step import Learner, loss_scaler
 from allyouneed._run.team import Team
 from allyouneed._run.validation import validate
 from allyouneed.batching import Batch, encode_pairs, endless_groups
+from allyouneed.corpus import twin_key
 from allyouneed.monitor import read_log
 
 CPU = torch.device("cpu")
@@ -62,9 +70,9 @@ def test_a_checksum_ignores_spacing_but_not_a_letter_or_the_order():
 
 
 def test_one_source_in_twenty_is_held_out_with_its_copies():
-    rest, held = draw_sample(Text(toy.pairs(600) * 2, ""), hold=True)
-    assert (len(rest), len(held)) == (2 * 570, 30)
-    assert not dict(rest).keys() & held
+    rest, held = draw_sample(Text(toy.pairs(600) * 2, ""), IN_RUNS)
+    assert (len(rest), len(held.keys)) == (2 * 570, 30)
+    assert not {twin_key(source) for source, _ in rest} & held.keys
 
 
 def test_a_wordy_language_is_not_taken_for_a_fault():
@@ -74,7 +82,7 @@ def test_a_wordy_language_is_not_taken_for_a_fault():
 
 def test_a_trained_model_dictates_all_but_the_dropout():
     trained = ModelConfig(positions="learned", max_positions=64, dropout=0.5)
-    tuning = with_shape(tuning_recipe(30_000), trained)
+    tuning = with_shape(Recipe(steps=56), trained)
     assert (tuning.model.d_model, tuning.model.dropout) == (512, 0.1)
     assert (tuning.max_length, tuning.steps) == (64, 56)
 

@@ -90,8 +90,7 @@ def test_columns_are_picked_in_any_order(tmp_path):
     path = save(tmp_path, ";", "sep=;\n" + table(rows, ";"))
     assert list(read_pairs(path, columns=["en", "de"])) == PAIRS
     assert list(read_pairs(path, columns=[3, 2])) == PAIRS
-    with pytest.raises(ValueError, match="number 0.*--columns"):
-        list(read_pairs(path))
+    assert list(read_pairs(path)) == [(b, a) for a, b in PAIRS]
     with pytest.raises(ValueError, match="no header.*id, de, en"):
         list(read_pairs(path, columns=["en", "fr"]))
     with pytest.raises(ValueError, match="no column 4"):

@@ -14,9 +14,11 @@ from tensorboard.backend.event_processing.event_accumulator import (
 
 import allyouneed
 from allyouneed import Recipe, Translator, evaluate, toy, train
+from allyouneed._run.plan import make_plan
 from allyouneed.batching import Batch, encode_pairs
 from allyouneed.corpus import load_corpus
 from allyouneed.export import export_ctranslate2
+from allyouneed.info import ModelInfo
 from allyouneed.monitor import read_log
 from allyouneed.tokenizer import BOS, EOS
 
@@ -119,7 +121,6 @@ def test_the_command_line_gives_what_python_does(cli, bundled):
     ("options", "word"),
     [
         ("--candidates 0", "from 1"),
-        ("--candidates 2 --paragraphs", "--paragraphs"),
         ("--temperature -1", "temperature"),
         ("--temperature nan", "temperature"),
         ("--top-p 0", "top_p"),
@@ -239,16 +240,16 @@ def test_the_bundled_terms_travel(bundled, tmp_path, pairs):
     terms = bundled.info.terms
     assert "non-commercial" in terms[0] and "CC BY" in terms[1]
     options = {"validation": pairs[:1], "steps": 1}
-    recipe = Recipe(average_last=2, average_gap=0.3, batch_tokens=90)
+    recipe = Recipe(batch_tokens=90)
     train(pairs[1:9], tmp_path / "a", init="bundled", recipe=recipe, **options)
     longer = {"steps": 4, "resume": True}
-    # Averaging keeps the new model, whose terms come from the checkpoint.
+    (tmp_path / "a/config.json").unlink()  # the checkpoint knows them too
     first = train(pairs[1:9], tmp_path / "a", **options | longer)
-    assert first.info.training["step"] == 4
-    second = train(
-        pairs[1:9], tmp_path / "b", init=first, terms="X", **options
+    (tmp_path / "b").mkdir()
+    plan = make_plan(
+        tmp_path / "b", pairs, init=first, info=ModelInfo(terms="X")
     )
-    assert second.info.terms == (*terms, "X")
+    assert plan.run.info.terms == (*terms, "X")
     assert first.info.fine_tuned_from["languages"] == "en-de"
     export_ctranslate2(first, tmp_path / "c")
     assert (tmp_path / "c/TERMS.txt").read_text().splitlines() == list(terms)

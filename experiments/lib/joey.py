@@ -22,11 +22,12 @@ LOG_EVERY = 5
 VALIDATE_EVERY = 200  # its greedy search takes a minute or more
 STEP_LINE = re.compile(r"Step:\s+(\d+),.*Tokens per Sec:\s+(\d+)")
 BLEU_LINE = re.compile(r"Evaluation result \(greedy\): bleu:\s+([\d.]+)")
+SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 
 
 def install(environment):
     """Its pins conflict with ours, so it gets an environment of its own."""
-    python = Path(environment).resolve() / "bin/python"
+    python = Path(environment).resolve() / SCRIPTS / "python"
     if not (python.parent / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         pip = [python, "-m", "pip", "install", "-q"]

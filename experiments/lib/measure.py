@@ -64,7 +64,10 @@ def measured_run(pairs, out, **options):
 
 def scores(translator, pairs, tokenize="13a"):
     sources, references = zip(*pairs, strict=True)
-    translations = translator.translate(sources)
+    ordinary = tokenize != "none"  # the published protocol takes lines whole
+    translations = translator.translate(
+        sources, paragraphs=ordinary, repair=ordinary
+    )
     found = score(translations, references, tokenize)
     bleu_margin, chrf_margin = margins(translations, references, tokenize)
     return {

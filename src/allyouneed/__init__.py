@@ -6,8 +6,9 @@ The model       attention, multihead, embedding, layers, config, model
 Learning        loss, optim, search, evaluation, device, monitor, info
 Beyond          explain, export, long_attention, rivals, descendants
 
-Private: _run has the parts of a training run, _support other plumbing, and
-_book the chapters' drawings and checks.
+Private: _run has the parts of a training run, _reading the file formats,
+_commands the command line, _support other plumbing, and _book the chapters'
+drawings and checks.
 """
 
 import importlib

@@ -73,6 +73,11 @@ class BaseConfig:
             "d_model",
         ):
             require(self, name, getattr(self, name) >= 1, "at least 1")
+        for name in "encoder_layers", "decoder_layers":
+            require(self, name, getattr(self, name) <= 1000, "at most 1,000")
+        require(
+            self, "vocab_size", self.vocab_size <= 10**6, "at most 1,000,000"
+        )
         require(self, "dropout", 0 <= self.dropout < 1, "from 0 to below 1")
 
     @property

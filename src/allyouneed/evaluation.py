@@ -12,6 +12,12 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.significance import PairedTest
 
+from allyouneed._support.references import (
+    normalising,
+    suitable_tokenizer,
+    warn_if_tokenised,
+)
+
 from .tokenizer import normalize
 
 
@@ -39,31 +45,38 @@ def _columns(references: References) -> list[Any]:
     return list(zip_longest(*(map(normalize, row) for row in rows)))
 
 
-def _metrics(tokenize: str) -> tuple[BLEU, CHRF]:
+def _metrics(
+    tokenize: str | None, references: References
+) -> tuple[BLEU, CHRF]:
+    tokenize = tokenize or suitable_tokenizer(_columns(references)[0])
     _check_tokenize(tokenize)
     return BLEU(tokenize=tokenize, force=True), CHRF()
 
 
 def score(
-    translations: Sequence[str], references: References, tokenize: str = "13a"
+    translations: Sequence[str],
+    references: References,
+    tokenize: str | None = None,
 ) -> Scores:
     """sacreBLEU's BLEU and chrF for plain text.
 
     For each translation, `references` has a string or a list of strings.
-    `tokenize` is 13a, intl, char, zh, or none for text already tokenised.
+    `tokenize` is 13a, intl, char, zh, or none for text already tokenised. By
+    default it suits the references' script.
     """
-    bleu, chrf = _metrics(tokenize)
     if not references or len(translations) != len(references):
         raise ValueError(
             f"There are {len(translations)} translations and "
             f"{len(references)} references. Scoring needs one of each for "
             "every sentence, and at least one sentence."
         )
-    given = list(map(normalize, translations)), _columns(references)
+    bleu, chrf = _metrics(tokenize, references)
+    ours, theirs = list(map(normalize, translations)), _columns(references)
+    warn_if_tokenised(ours, theirs[0], tokenize)
     return Scores(
-        bleu.corpus_score(*given).score,
-        chrf.corpus_score(*given).score,
-        str(bleu.get_signature()),
+        bleu.corpus_score(ours, theirs).score,
+        chrf.corpus_score(ours, theirs).score,
+        f"{bleu.get_signature()}{normalising([*translations, *references])}",
     )
 
 
@@ -73,13 +86,15 @@ def _draws(sentences: int) -> int:
 
 
 def margins(
-    translations: Sequence[str], references: References, tokenize: str = "13a"
+    translations: Sequence[str],
+    references: References,
+    tokenize: str | None = None,
 ) -> tuple[float, float]:
     """Half the width of the 95% interval, for BLEU and for chrF."""
     given = list(map(normalize, translations)), _columns(references)
     bleu, chrf = (
         metric.corpus_score(*given, n_bootstrap=_draws(len(translations)))._ci
-        for metric in _metrics(tokenize)
+        for metric in _metrics(tokenize, references)
     )
     return float(bleu), float(chrf)
 
@@ -88,12 +103,12 @@ def paired_bootstrap(
     translations: Sequence[str],
     baseline: Sequence[str],
     references: References,
-    tokenize: str = "13a",
+    tokenize: str | None = None,
 ) -> tuple[float, float]:
     """The p-values of two systems' differences in BLEU and in chrF."""
     both = baseline, translations
     systems: list[Any] = [("", list(map(normalize, s))) for s in both]
-    metrics = dict(zip(["bleu", "chrf"], _metrics(tokenize), strict=True))
+    metrics = {str(m): m for m in _metrics(tokenize, references)}
     draws = _draws(len(translations))
     test = PairedTest(systems, metrics, _columns(references), "bs", draws)
     results: list[Any] = list(test()[1].values())[1:]  # after the names

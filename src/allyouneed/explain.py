@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from ._support.explorer_page import framed, save_page
+from ._support.limits import extra_length
 from .model import Transformer, attention_maps
 from .search import beam_search
 from .tokenizer import BOS, EOS, normalize
@@ -42,9 +43,10 @@ def _look(text: str, ids: list[int], translator: Translator) -> dict[str, Any]:
         )
     source = torch.tensor([ids], device=model.embedding.weight.device)
     search = translator.beam, translator.length_penalty
-    [found] = beam_search(model, source, *search, extra_length=50)
+    extra = extra_length(len(ids), translator.length_ratio)
+    [found] = beam_search(model, source, *search, extra)
     # A translation that ran out of room never wrote its EOS.
-    written = [*found.tokens, EOS][: len(ids) + 50][: model.max_length]
+    written = [*found.tokens, EOS][: len(ids) + extra][: model.max_length]
     read = [BOS, *written[:-1]]
     maps = attention_maps(model, source, source.new_tensor([read]))
     given, last, coming = map(tokenizer.pieces, (ids, read, written))

@@ -4,6 +4,7 @@
 
 __all__ = ["export_ctranslate2"]
 
+import json
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from ._support.limits import MAX_SOURCE_TOKENS
+from ._support.saving import check_rebuildable
 from .embedding import LearnedPositions, sinusoids
 from .model import Decoder, Encoder, Transformer
 from .tokenizer import BOS, PAD, UNK
@@ -95,6 +97,7 @@ def _specification(translator: Translator) -> Any:
 def export_ctranslate2(translator: Translator, out: str | Path) -> None:
     """Write a new folder for CTranslate2, with `tokenizer.model` in it."""
     _check_wiring(translator.model)
+    check_rebuildable(translator.model)
     out = Path(out).expanduser().resolve()
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise FileExistsError(f"{out} is in use. Name a new folder.")
@@ -107,6 +110,11 @@ def export_ctranslate2(translator: Translator, out: str | Path) -> None:
         folder.mkdir()
         spec.save(str(folder))
         (folder / "tokenizer.model").write_bytes(bytes(translator.tokenizer))
+        limits = {
+            "positions": translator.model.max_length or MAX_SOURCE_TOKENS + 64,
+            "length_ratio": translator.length_ratio or 0,
+        }
+        (folder / "limits.json").write_text(json.dumps(limits))
         if terms := "\n".join(translator.info.terms):
             (folder / "TERMS.txt").write_text(f"{terms}\n", encoding="utf-8")
         folder.replace(out)

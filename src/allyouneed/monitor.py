@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .files import read_lines
+from ._support.messages import warn
 
 __all__ = ["Callback", "TensorBoard", "read_log"]
 
@@ -15,9 +15,17 @@ Callback = Callable[[dict[str, Any]], object]
 
 def read_log(folder: str | Path) -> list[dict[str, Any]]:
     """The records in the `log.jsonl` of a training run."""
-    lines = read_lines(Path(folder) / "log.jsonl")
-    # A run that was killed may have left half a line.
-    return [json.loads(line) for line in lines if line.endswith("}")]
+    path, records = Path(folder).expanduser() / "log.jsonl", []
+    # A run that was killed may have left half a line, after the last end.
+    *lines, _ = path.read_bytes().split(b"\n")
+    for number, line in enumerate(lines, start=1):
+        try:
+            record = json.loads(line)
+            records.append(record | {"step": int(record["step"])})
+        except (ValueError, TypeError, KeyError, OverflowError):
+            if line.strip():
+                warn(f"Line {number} of {path} is damaged, and is left out.")
+    return records
 
 
 class TensorBoard:

@@ -1,11 +1,12 @@
 """A translator's scores on a test set, as `allyouneed evaluate` gives them."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from ._support.limits import encode_line
-from ._support.messages import warn
+from ._support.job import Job
 from ._support.places import place_of, placed, report
 from ._support.writing import write_atomically
 from .evaluation import margins, paired_bootstrap, score
@@ -38,30 +39,42 @@ def evaluate(
     pairs: Iterable[tuple[str, str | Sequence[str]]],
     *,
     beam: int | None = None,
-    tokenize: str = "13a",
+    tokenize: str | None = None,
     against: Translator | None = None,
     output: str | Path | None = None,
+    paragraphs: bool | None = None,
+    repair: bool | None = None,
 ) -> Report:
     """Translate the sources, and score the translations by BLEU and chrF.
 
     A pair's second side is a reference or a list of them. Pairs with an empty
     side are not scored. `against` is a second model to compare with. `output`
     names a new file, which gets a line for each pair.
+
+    `paragraphs` and `repair` are as for `translate`. They are on, except for
+    multi30k-tok, which is also scored as it stands, as published figures are.
     """
     score(["a"], ["a"], tokenize)  # which refuses a bad name at once
     path = None if output is None else _new_file(output)
     models = [translator] if against is None else [translator, against]
-    sources, references = _test_set(pairs, models)
+    pairs = list(pairs)
+    origins = {str(place_of(pair, 0)[0]) for pair in pairs}
+    ordinary = origins != {"multi30k-tok"}
+    tokenize = tokenize or (None if ordinary else "none")
+    options: Any = {
+        "paragraphs": ordinary if paragraphs is None else paragraphs,
+        "repair": ordinary if repair is None else repair,
+    }
+    sources, references = _test_set(pairs)
+    for model, (number, pair) in itertools.product(
+        models, enumerate(pairs, 1)
+    ):
+        # A line that is too long is refused at once, by its place in the file.
+        Job(model, pair[:1], start=place_of(pair, number)[1] - 1, **options)
     wanted = list(references.values())
-    unspaced = sum(" " not in r and not r.isascii() for r, *_ in wanted)
-    if unspaced > len(wanted) / 2 and tokenize not in ("char", "zh"):
-        warn(
-            "The references have few spaces. Go by chrF, or add --tokenize "
-            "char, or zh for Chinese."
-        )
     reports, systems = [], []
     for model in models:
-        lines = model.translate(sources, beam=beam)
+        lines = model.translate(sources, beam=beam, **options)
         systems.append(found := [lines[i] for i in references])
         scores = score(found, wanted, tokenize)
         spread = margins(found, wanted, tokenize)
@@ -89,7 +102,7 @@ def _new_file(name: str | Path) -> Path:
 
 
 def _test_set(
-    pairs: Iterable[tuple[str, str | Sequence[str]]], models: list[Translator]
+    pairs: Iterable[tuple[str, str | Sequence[str]]],
 ) -> tuple[list[str], dict[int, list[str]]]:
     """All the sources, and the references of those that can be scored."""
     sources: list[str] = []
@@ -102,11 +115,7 @@ def _test_set(
             )
         source, place = normalize(pair[0]), place_of(pair, number)
         given = [pair[1]] if isinstance(pair[1], str) else pair[1]
-        targets = [text for text in map(normalize, given) if text]
-        for each in models:
-            encode_line(
-                source, place[1], each.tokenizer, each.model.max_length
-            )
+        targets = [text for text in given if normalize(text)]
         if source and targets:
             references[len(sources)] = targets
         elif source or targets:

@@ -166,7 +166,7 @@ def n_best_search(
     n: int,
     beam: int = 4,
     alpha: float = 0.6,
-    extra_length: int = 50,
+    extra_length: int | Tensor = 50,
     adjust: Callable[[Tensor, Tensor], Tensor] | None = None,
 ) -> list[list[Hypothesis]]:
     """For each sentence, the n best of the `beam` hypotheses that finish."""
@@ -193,7 +193,7 @@ def beam_search(
     source: Tensor,  # (sentences, source length)
     beam: int = 4,
     alpha: float = 0.6,
-    extra_length: int = 50,
+    extra_length: int | Tensor = 50,
 ) -> list[Hypothesis]:
     """The best translation found for each sentence. A beam of 1 is greedy.
 

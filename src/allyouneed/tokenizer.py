@@ -5,6 +5,7 @@
 __all__ = ["PAD", "UNK", "BOS", "EOS", "normalize", "Tokenizer"]
 
 import io
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Self
@@ -30,9 +31,13 @@ PAD, UNK, BOS, EOS = range(4)
 
 
 def _learn_vocabulary(texts: Iterable[str], vocab_size: int) -> bytes:
-    lines = [line for line in map(_escape, texts) if line]
+    # SentencePiece skips lines of over 4,192 bytes, so we cut them first.
+    parts = (re.findall(r"(?s).{1,1000}(?:\s|$)|.{1000}", t) for t in texts)
+    lines = [line for each in parts for line in map(_escape, each) if line]
     if not lines:
         raise ValueError("There is no text to learn a vocabulary from.")
+    if vocab_size > 10**6:
+        raise ValueError("vocab_size must be at most 1,000,000.")
     model = io.BytesIO()
     try:
         sentencepiece.SentencePieceTrainer.train(
@@ -55,7 +60,7 @@ def _learn_vocabulary(texts: Iterable[str], vocab_size: int) -> bytes:
         characters = len(set(b"".join(lines).decode()))
         raise ValueError(
             f"Could not learn {vocab_size} tokens from this text. It needs "
-            "lines of ordinary length, and a vocab_size above "
+            "a vocab_size above "
             f"{4 + 256 + characters}: 4 special tokens, 256 bytes and "
             f"{characters} characters."
         ) from error

@@ -23,7 +23,7 @@ from ._run.plan import make_plan
 from ._run.run import Run, length_of
 from ._run.step import Learner, schedule, seed_from
 from ._run.team import join_team
-from ._run.validation import validate_and_keep
+from ._run.validation import chrf_to_beat, validate_and_keep
 from .batching import Example, endless_groups
 from .device import choose_device
 from .files import Pair
@@ -46,11 +46,8 @@ def _loop(
     parts = team.size * math.ceil(recipe.micro_batches / team.size)
     size = recipe.batch_tokens // parts
     stream = endless_groups(data.examples, size, run.seed, skip=run.groups)
-    next_save = lead(begin, out, run, learner, data, log)
-    if run.inputs.init and run.step == 0:  # fine-tuning has a model to beat
-        _, best = lead(validate_and_keep, out, run, learner, data)
-        run = replace(run, best_chrf=best)
-    origin = time.perf_counter() - run.elapsed
+    run = replace(run, best_chrf=lead(chrf_to_beat, out, run, learner, data))
+    origin, next_save = time.perf_counter() - run.elapsed, run.elapsed + 30
 
     while run.done < 1 and not lead(stops.copy):
         # Draw a batch.
@@ -140,9 +137,10 @@ def train(
     with contextlib.ExitStack() as stack:
         team.ask_leader(stack.enter_context, locked(out))
         plan = team.ask_leader(make_plan, *asked)
-        run, data, learner = set_up(out, plan, team)
-        del plan  # which holds a second copy of the weights
+        run, data, learner = plan.run, plan.data, set_up(out, plan, team)
         with deferred_signals() as stops, log.bar:
+            team.ask_leader(begin, out, plan, learner, log)
+            del plan  # which holds a second copy of the weights
             run = _loop(run, data, learner, out, log, stops)
             team.ask_leader(end, out, run, learner, data)
         if run.done < 1:  # and yet the signal has not ended this process

@@ -1,8 +1,8 @@
 """Text in, text out: a model with its tokenizer and its search."""
 
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import asdict
+import functools
+import itertools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -10,37 +10,32 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from . import __version__
 from ._support.folder import (
     blaming,
     model_folder,
     read_config,
     read_model,
     read_tokenizer,
-    write_folder,
 )
+from ._support.job import Answer, Job
 from ._support.limits import MAX_BEAM, batches, check_search, encode_line
-from ._support.packed import packed
 from ._support.places import place_of
+from ._support.repair import repaired, whole_beam
 from ._support.sampling import Sampler
+from ._support.saving import check_destination, folder_files, write_together
 from ._support.scoring import log_probabilities
+from ._support.sentences import join_sentences
 from .architectures import Model
-from .batching import Batch, Example, pad
+from .batching import Batch, Example
 from .device import choose_device
 from .files import Pair
 from .info import ModelInfo
 from .search import Hypothesis, beam_search, n_best_search
-from .tokenizer import Tokenizer, normalize
+from .tokenizer import Tokenizer
 
 __all__ = ["Candidate", "Translator"]
 
 _Found = list[list[Hypothesis]]
-
-
-def _presentable(translation: str, source: str) -> str:
-    """No control characters, and the source if nothing else is left."""
-    visible = re.sub(r"[\x00-\x1f\x7f-\x9f\ufffd]", "", translation)
-    return normalize(visible) or normalize(source)
 
 
 class Candidate(NamedTuple):
@@ -69,8 +64,10 @@ class Translator:
         self.beam = beam
         self.length_penalty = length_penalty
         self.info = ModelInfo()
-        # The most tokens in nearly any training source, if that is known.
+        # If they are known, what nearly no training pair exceeded: a source's
+        # tokens, and its target's tokens over five more than those.
         self.familiar_length: int | None = None
+        self.length_ratio: float | None = None
 
     @classmethod
     def load(
@@ -93,20 +90,18 @@ class Translator:
             translator.info = ModelInfo.of(config.get("info", {}))
             if length := config.get("familiar_length"):
                 translator.familiar_length = int(length)
+            if ratio := config.get("length_ratio"):
+                translator.length_ratio = min(max(0.0, float(ratio)), 1024)
         return translator
 
     def save(self, folder: str | Path, *, half: bool = False) -> None:
-        """Write a model folder; with `half`, in float16 at half the size."""
-        settings = {
-            "beam": self.beam,
-            "length_penalty": self.length_penalty,
-            "familiar_length": self.familiar_length,
-            "info": asdict(self.info)
-            | {"version": self.info.version or __version__},
-        }
-        dtype = torch.float16 if half else torch.float32
-        folder = Path(folder).expanduser()
-        write_folder(folder, self.model, self.tokenizer, settings, dtype)
+        """Write a model folder; with `half`, in float16 at half the size.
+
+        It writes all of the model or none, and replaces only a model that
+        `save` wrote. A model that wouldn't load as it is now is refused.
+        """
+        check_destination(folder := Path(folder).expanduser())
+        write_together(folder, folder_files(self, half))
 
     def translate(
         self,
@@ -114,21 +109,39 @@ class Translator:
         *,
         beam: int | None = None,
         batch_size: int | None = None,
+        paragraphs: bool = True,
+        language: str | None = None,
+        repair: bool = True,
+        start: int = 0,
     ) -> list[str]:
         """One translation for each line, in order. A blank line stays blank.
 
         `beam` is the model's own by default, and 1 is greedy search.
         `batch_size` is how many sentences are searched together: by default
         64 on a CPU and 512 on a GPU, or fewer if the beam is wide.
+
+        With `paragraphs`, lines are split into sentences, by the rules of
+        `language` or of the model's source language. With `repair`, capitals
+        are read as ordinary text, a sentence with no words is copied, and
+        numbers, addresses, placeholders and emoji are kept. A warning names
+        each line that may still have lost something. For a text that is given
+        in parts, `start` counts the earlier lines.
         """
         width = self.beam if beam is None else beam
 
-        def search(model: Model, source: Tensor, _: object) -> _Found:
-            found = beam_search(model, source, width, self.length_penalty)
+        def search(
+            model: Model, source: Tensor, extra: Tensor, _: object
+        ) -> _Found:
+            found = beam_search(
+                model, source, width, self.length_penalty, extra
+            )
             return [[best] for best in found]
 
-        found = self._search(lines, search, width, batch_size)
-        return [best.text for [best] in found]
+        job = Job(self, lines, paragraphs, language, repair, start, batch_size)
+        answers = [best for [best] in job.search(job.sentences, search, width)]
+        answers = repaired(job, answers, width) if repair else answers
+        job.report(answers)
+        return list(map(join_sentences, job.by_line(a.text for a in answers)))
 
     def candidates(
         self,
@@ -137,34 +150,50 @@ class Translator:
         *,
         beam: int | None = None,
         batch_size: int | None = None,
+        paragraphs: bool = True,
+        language: str | None = None,
+        repair: bool = True,
+        start: int = 0,
     ) -> list[list[Candidate]]:
-        """For each line, its n best translations, best first and all different.
+        """For each line, its n best translations: different, and best first.
 
-        The beam is widened to `n` if it is narrower. The first candidate is
-        what `translate` gives with that beam. A blank line has one, blank.
+        The beam is widened to `n` if it is narrower. The order is the model's
+        own, so the first is what `translate` gives unless that mends a lost
+        number or the like. A line's score is the sum of its sentences'.
         """
         if not isinstance(n, int) or not 1 <= n <= MAX_BEAM:
             raise ValueError(f"n must be from 1 to {MAX_BEAM}, not {n!r}.")
-        width = self.beam if beam is None else beam
-        check_search(width, self.length_penalty)
+        width, alpha = self.beam if beam is None else beam, self.length_penalty
+        check_search(width, alpha)
         width = max(width, n)
-
-        def search(model: Model, source: Tensor, _: object) -> _Found:
-            alpha = self.length_penalty
-            return n_best_search(model, source, width, width, alpha)
-
-        lines = _listed(lines)
-        found = self._search(lines, search, width, batch_size)
-        # Other tokens may spell the same text, and leave a line with too few.
-        few = [i for i, c in enumerate(found) if c[0].text and len(c) < n]
+        job = Job(self, lines, paragraphs, language, repair, start, batch_size)
+        found = job.search(job.sentences, whole_beam(width, alpha), width)
+        job.report(each[0] for each in found)
+        # Other tokens may spell the same text, and leave a list too short.
+        few = [
+            i
+            for i, each in enumerate(found)
+            if len({a.text for a in each}) < n
+        ]
         width = min(4 * width, MAX_BEAM)
-        wider = self._search(
-            [lines[i] for i in few], search, width, batch_size
-        )
+        sentences = [job.sentences[i] for i in few]
+        wider = job.search(sentences, whole_beam(width, alpha), width)
         for i, more in zip(few, wider, strict=True):
-            rest = (c for c in more if c.score < found[i][0].score)
-            found[i] = _distinct([*found[i], *rest])
-        return [each[:n] for each in found]
+            found[i] += [a for a in more if a.score < found[i][0].score]
+
+        def extended(
+            so_far: list[Candidate], answers: list[Answer]
+        ) -> list[Candidate]:
+            both = (
+                Candidate(join_sentences([a.text, b.text]), a.score + b.score)
+                for a, b in itertools.product(so_far, answers)
+            )
+            return _distinct(both)[:n]
+
+        empty = [Candidate("", 0.0)]
+        return [
+            functools.reduce(extended, x, empty) for x in job.by_line(found)
+        ]
 
     def sample(
         self,
@@ -173,28 +202,36 @@ class Translator:
         temperature: float = 1.0,
         top_p: float = 1.0,
         seed: int = 0,
-        start: int = 0,
         batch_size: int | None = None,
+        paragraphs: bool = True,
+        language: str | None = None,
+        repair: bool = True,
+        start: int = 0,
     ) -> list[str]:
         """One translation for each line, drawn a token at a time.
 
-        A line's draws depend only on `seed` and on its place in the text. For
-        a text that is given in parts, `start` counts the earlier lines.
+        A line's draws depend only on `seed` and on its place in the text. A
+        lost number or the like is reported, and not mended.
         """
         sampler = Sampler(temperature, top_p=top_p)
         if min(seed, start) < 0:
             raise ValueError("seed and start must be 0 or more.")
+        job = Job(self, lines, paragraphs, language, repair, start, batch_size)
 
-        def search(model: Model, source: Tensor, places: list[int]) -> _Found:
-            generators = [_generator(seed, start + i) for i in places]
+        def search(
+            model: Model, source: Tensor, extra: Tensor, places: list[int]
+        ) -> _Found:
+            keys = (job.sentences[i][:2] for i in places)
+            generators = [_generator(seed, *key) for key in keys]
 
             def draw(log_p: Tensor, rows: Tensor) -> Tensor:
                 return sampler(log_p, [generators[r] for r in rows.tolist()])
 
-            return n_best_search(model, source, 1, beam=1, adjust=draw)
+            return n_best_search(model, source, 1, 1, 0.0, extra, draw)
 
-        found = self._search(lines, search, 1, batch_size)
-        return [drawn.text for [drawn] in found]
+        answers = [drawn for [drawn] in job.search(job.sentences, search, 1)]
+        job.report(answers)
+        return list(map(join_sentences, job.by_line(a.text for a in answers)))
 
     def score(
         self, pairs: Iterable[Pair], *, per_token: bool = False
@@ -221,45 +258,6 @@ class Translator:
                     len(examples[i].target) if per_token else 1
                 )
         return scores
-
-    def _search(
-        self,
-        lines: Iterable[str],
-        search: Callable[[Model, Tensor, list[int]], _Found],
-        beam: int,
-        batch_size: int | None,
-    ) -> list[list[Candidate]]:
-        """Sort the lines into batches, search, and put the answers back."""
-        check_search(beam, self.length_penalty)
-        if batch_size is not None and batch_size < 1:
-            raise ValueError(
-                f"batch_size must be at least 1, not {batch_size}."
-            )
-        lines, limit = _listed(lines), self.model.max_length
-        sources = [
-            encode_line(line, number, self.tokenizer, limit)
-            for number, line in enumerate(lines, start=1)
-        ]
-        answers = [[Candidate("", 0.0)] for _ in sources]
-        model, device = self.model.eval(), self.model.embedding.weight.device
-        if len(sources) >= 16:  # enough to repay rearranging the matrices
-            model = packed(model)
-        for places in batches(sources, batch_size, device, beam):
-            source = pad([sources[i] for i in places]).to(device)
-            found = search(model, source, places)
-            for i, each in zip(places, found, strict=True):
-                texts = ((self.tokenizer.decode(t), s) for t, s in each)
-                answers[i] = _distinct(
-                    Candidate(_presentable(text, lines[i]), score)
-                    for text, score in texts
-                )
-        return answers
-
-
-def _listed(lines: Iterable[str]) -> list[str]:
-    if isinstance(lines, str):
-        raise TypeError("Give a list of sentences, even for one: [text].")
-    return list(lines)
 
 
 def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:

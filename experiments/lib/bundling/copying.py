@@ -134,10 +134,12 @@ def cases(split, words, seen, count):
             yield name, kind, source, german
 
 
-def copying_scores(translator, split, words, seen, count=600):
+def copying_scores(translator, split, words, seen, repair, count=600):
     """The percentage kept of each kind, and a few of the failures."""
     drawn = list(cases(split, words, seen, count))
-    translations = translator.translate(source for _, _, source, _ in drawn)
+    translations = translator.translate(
+        (source for _, _, source, _ in drawn), paragraphs=repair, repair=repair
+    )
     lost = {name: [] for name in KINDS}
     for (name, kind, source, german), translation in zip(
         drawn, translations, strict=True

@@ -3,13 +3,12 @@
 import functools
 import multiprocessing
 import os
+import random
 import re
-import zipfile
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from allyouneed.corpus import hold_out, load_corpus
+from allyouneed.corpus import load_corpus, twin_key
 from allyouneed.files import read_lines
 from allyouneed.tables import read_pairs
 from allyouneed.tokenizer import normalize
@@ -27,20 +26,23 @@ CAPTION_REPEATS = [2, 3]
 
 def read_tatoeba():
     path = os.environ.get("ALLYOUNEED_TATOEBA", "deu-eng.zip")
-    with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
-        pairs = read_pairs(archive.extract("deu.txt", folder))
-        return [(source, target) for source, target in pairs]
+    return [(source, target) for source, target in read_pairs(path)]
 
 
-def twin_key(sentence):
-    """The same for sentences that differ only in case and punctuation."""
-    return re.sub(r"\W", "", sentence.casefold())
+def split_off(pairs, sources):
+    """(rest, held), by exact source. Training leaves the twins out later."""
+    distinct = sorted({normalize(source) for source, _ in pairs})
+    chosen = set(random.Random(0).sample(distinct, sources))
+    return [
+        [pair for pair in pairs if (normalize(pair[0]) in chosen) == held]
+        for held in (False, True)
+    ]
 
 
 class Data:
     def __init__(self):
-        rest, test = hold_out(read_tatoeba(), 2000)
-        everyday, validation = hold_out(rest, 500)
+        rest, test = split_off(read_tatoeba(), 2000)
+        everyday, validation = split_off(rest, 500)
         self.tatoeba = {"validation": validation, "test": test}
         self.multi30k = {s: load_corpus("multi30k", s) for s in self.tatoeba}
         held = [*self.tatoeba.values(), *self.multi30k.values()]

@@ -14,6 +14,7 @@ def own_files(
     tables: list[Path] | None,
     columns: str | None,
     encoding: str,
+    languages: str | None = None,
 ) -> list[Iterable[Pair]]:
     """The pairs of each corpus in the user's files, yet to be read."""
     from ..tables import read_pairs
@@ -34,7 +35,9 @@ def own_files(
     return [
         *(read_parallel(*both, encoding=encoding) for both in aligned),
         *(
-            read_pairs(path, columns=names, encoding=encoding)
+            read_pairs(
+                path, columns=names, encoding=encoding, languages=languages
+            )
             for path in tables
         ),
     ]

@@ -41,7 +41,7 @@ Target = Annotated[
 ]
 Pairs = Annotated[
     list[Path] | None,
-    option("FILE", "Sentences and translations, as TSV or a .csv file."),
+    option("FILE", "TSV, CSV, TMX, JSON Lines, Parquet, a sheet or a zip."),
 ]
 Columns = Annotated[
     str | None,
@@ -55,3 +55,13 @@ Imports = Annotated[
         "MODULE", "A module or .py file that registers a model.", "--import"
     ),
 ]
+SPLIT = Option(
+    "--paragraphs/--no-paragraphs",
+    help="Split each line into sentences. Default: yes.",
+    show_default=False,
+)
+REPAIR = Option(
+    "--repair/--no-repair",
+    help="Mend capitals, and lost numbers or addresses. Default: yes.",
+    show_default=False,
+)

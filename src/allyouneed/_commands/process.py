@@ -1,13 +1,17 @@
 """Readies the process for a command, and prints its results."""
 
+import contextlib
+import errno
 import gc
 import importlib
 import importlib.metadata
 import os
+import stat
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
+from typing import BinaryIO
 
 import typer
 
@@ -64,11 +68,28 @@ def import_named(name: str) -> ModuleType:
     return module
 
 
+def refuse_own_output(file: Path | BinaryIO) -> None:
+    """As after `>> file`, where the input would grow for ever."""
+    same = False
+    with contextlib.suppress(OSError):  # not every stream is a file
+        read = file.expanduser() if isinstance(file, Path) else file.fileno()
+        written = os.fstat(sys.stdout.fileno())
+        same = os.path.samestat(os.stat(read), written)
+        same = same and stat.S_ISREG(written.st_mode)
+    if same:
+        raise ValueError(
+            "The output would go into the input. Name a new file."
+        )
+
+
 def print_blocks(blocks: Iterable[Iterable[str]]) -> None:
     try:
         for block in blocks:
             typer.echo("\n".join(block).encode())  # UTF-8, whatever the locale
-    except BrokenPipeError:
+    except OSError as error:
+        # On Windows a closed pipe is an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL) or error.filename:
+            raise
         # Or Python would try to flush the same output again, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)  # as a shell reports a closed pipe

@@ -15,6 +15,8 @@ from .data import (
     with_references,
 )
 from .options import (
+    REPAIR,
+    SPLIT,
     Beam,
     Columns,
     Corpus,
@@ -29,7 +31,7 @@ from .options import (
     Threads,
     option,
 )
-from .process import print_blocks, set_up
+from .process import print_blocks, refuse_own_output, set_up
 
 SCORES = (
     "BLEU {bleu:.2f} ± {bleu_margin:.2f} ({signature})\n"
@@ -54,7 +56,7 @@ def evaluate_command(
         option(
             "NAME",
             "How BLEU finds words: 13a, intl, char, zh or none. Default: "
-            "13a, but none for multi30k-tok.",
+            "by the references' script, but none for multi30k-tok.",
         ),
     ] = None,
     as_json: Annotated[
@@ -69,6 +71,8 @@ def evaluate_command(
     against: Annotated[
         Path | None, option("DIR", "Compare with this model, or bundled.")
     ] = None,
+    paragraphs: Annotated[bool | None, SPLIT] = None,
+    repair: Annotated[bool | None, REPAIR] = None,
 ) -> None:
     """Score a model on your pairs, or on the test split of a corpus.
 
@@ -76,8 +80,7 @@ def evaluate_command(
     than two --columns.
     """
     if languages and not corpus:
-        raise ValueError("--languages is for --corpus. Leave it out.")
-    tokenize = tokenize or ("none" if corpus == ["multi30k-tok"] else "13a")
+        raise ValueError("--languages is for --corpus. Use --columns.")
     check_columns(columns, pairs)
     own = with_references(source, target, pairs, columns, encoding)
     data = joined(named_corpora(corpus, "test", languages) + own)
@@ -92,6 +95,8 @@ def evaluate_command(
         tokenize=tokenize,
         against=Translator.load(against, device) if against else None,
         output=output,
+        paragraphs=paragraphs,
+        repair=repair,
     )
     found = asdict(report, dict_factory=figures)
     lines = [SCORES.format(**found)]
@@ -126,6 +131,8 @@ def score_command(
         raise ValueError(
             "Name the data: --source FILE --target FILE, or --pairs FILE."
         )
+    for path in (*(source or []), *(target or []), *(pairs or [])):
+        refuse_own_output(path)
     set_up(threads, imports)
     from .._support.documents import in_blocks
     from ..tokenizer import normalize

@@ -71,9 +71,9 @@ def train_command(
 ) -> None:
     """Train a model, and leave it in a folder."""
     check_columns(columns, pairs, validation_pairs)
-    own = own_files(source, target, pairs, columns, encoding)
+    own = own_files(source, target, pairs, columns, encoding, languages)
     given = validation_source, validation_target, validation_pairs
-    judged = own_files(*given, columns, encoding)
+    judged = own_files(*given, columns, encoding, languages)
     training = joined(named_corpora(corpus, "train", languages) + own)
     if not own and not judged:
         judged = named_corpora(corpus, "validation", languages)

@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
-from .._support.lines import decoded
+from .._reading.lines import decoded
 from ..files import read_lines
 from .options import (
+    REPAIR,
+    SPLIT,
     Beam,
     Device,
     Encoding,
@@ -18,7 +20,7 @@ from .options import (
     Threads,
     option,
 )
-from .process import print_blocks, set_up
+from .process import print_blocks, refuse_own_output, set_up
 
 
 def translate_command(
@@ -34,12 +36,10 @@ def translate_command(
         int | None,
         option("N", "Sentences searched together. Default: 64; 512 on a GPU."),
     ] = None,
-    paragraphs: Annotated[
-        bool, Option("--paragraphs", help="Split each line into sentences.")
-    ] = False,
+    paragraphs: Annotated[bool, SPLIT] = True,
     source_language: Annotated[
-        str, option("XX", "Whose rules --paragraphs follows. Default: en.")
-    ] = "en",
+        str | None, option("XX", "For splitting. Default: the model's, or en.")
+    ] = None,
     encoding: Encoding = "utf-8",
     device: Device = None,
     threads: Threads = None,
@@ -56,6 +56,7 @@ def translate_command(
     seed: Annotated[
         int | None, option("N", "Fixes the samples. Default: 0.")
     ] = None,
+    repair: Annotated[bool, REPAIR] = True,
 ) -> None:
     """Translate sentences, a file, or else standard input."""
     if text and file:
@@ -66,45 +67,43 @@ def translate_command(
         raise ValueError("--seed is for sampling: add --temperature 1.")
     if sampling and (beam is not None or candidates is not None):
         raise ValueError("Sampling takes neither --beam nor --candidates.")
-    if paragraphs and candidates is not None:
-        raise ValueError("--candidates is for sentences, not --paragraphs.")
     set_up(threads, imports)
-    from .._support.documents import Document, as_they_arrive, in_blocks
+    from .._support.documents import as_they_arrive, in_blocks, translated
+    from .._support.job import Job
     from .._support.limits import usual_batch_size
     from ..translator import Translator
 
-    translator = Translator.load(model, device)
-    document = Document(translator, source_language if paragraphs else None)
+    translator, total = Translator.load(model, device), None
+    options: Any = {"paragraphs": paragraphs, "language": source_language}
+    options |= {"repair": repair, "batch_size": batch_size}
     usual = usual_batch_size(translator.model.embedding.weight.device, 1)
     size = 8 * max(batch_size or usual, 64)  # enough for sorting to pay
     if text:
         lines, all_there = iter(text), True
     elif file:
+        refuse_own_output(file)
         lines = read_lines(file, encoding=encoding)
         if all_there := file.expanduser().is_file():  # and not a pipe
-            document.check(read_lines(file, encoding=encoding))
+            total = 0  # find any fault before time is spent on the file
+            for block in in_blocks(read_lines(file, encoding=encoding), size):
+                Job(translator, block, start=total, **options)
+                total += len(block)
     else:
         # Detached, or Python would wait at its exit to close it.
         stdin = sys.stdin.detach()  # type: ignore[union-attr]
+        refuse_own_output(stdin)
         lines = decoded(stdin, "standard input", encoding)
         all_there = stdin.seekable()
-    blocks = (in_blocks if all_there else as_they_arrive)(lines, size)
-    done = 0
 
-    def search(sentences: list[str]) -> list[str]:
-        nonlocal done
-        start, done = done, done + len(sentences)
-        options: Any = {"batch_size": batch_size}
+    def search(block: list[str], start: int) -> list[str]:
         if sampling:
-            return translator.sample(
-                sentences, start=start, **sampling, **options
-            )
+            return translator.sample(block, start=start, **sampling, **options)
+        given = options | {"beam": beam, "start": start}
         if candidates is None:
-            return translator.translate(sentences, beam=beam, **options)
-        found = translator.candidates(
-            sentences, candidates, beam=beam, **options
-        )
+            return translator.translate(block, **given)
+        found = translator.candidates(block, candidates, **given)
         lists = ([candidate._asdict() for candidate in each] for each in found)
         return [json.dumps(each, ensure_ascii=False) for each in lists]
 
-    print_blocks(document.translate(blocks, search))
+    blocks = (in_blocks if all_there else as_they_arrive)(lines, size)
+    print_blocks(translated(blocks, search, total))

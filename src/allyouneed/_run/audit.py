@@ -6,23 +6,36 @@ A surprising count is often the first sign that two files are out of step.
 import itertools
 import math
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from .._support.messages import say
 from .._support.places import report
 from ..batching import encode_pairs
-from ..corpus import hold_out
+from ..corpus import twin_key
 from ..files import Pair
 from ..tokenizer import Tokenizer
 from .packing import Data, Packed, Text
 
 SAMPLE = 500_000
+RUN = 50  # lines, about one article
+# A run that version 0.1 began must go on with the pairs that it held out.
+IN_RUNS, AT_RANDOM = "held out in runs", "held out"
 
 
-def draw_sample(text: Text, hold: bool) -> tuple[list[Pair], set[str]]:
-    """Pairs to learn a vocabulary from, and sources held out of training."""
+class Held(NamedTuple):
+    """The sources that are held out of training, by their keys."""
+
+    keys: set[str]
+    key: Callable[[str], str] = twin_key
+
+
+def draw_sample(
+    text: Text, method: str, tuning: bool = False
+) -> tuple[list[Pair], Held]:
+    """Pairs to learn a vocabulary from, and what `method` holds out."""
     rng = random.Random(0)
     sample = [
         (source, target)
@@ -33,17 +46,34 @@ def draw_sample(text: Text, hold: bool) -> tuple[list[Pair], set[str]]:
         raise ValueError(
             "The training data has no pair with text on both sides."
         )
-    if not hold:
-        return sample, set()
-    sources = len({source for source, _ in sample})
-    if sources < 2:
+    if method not in (IN_RUNS, AT_RANDOM):
+        return sample, Held(set())
+    key: Callable[[str], str] = twin_key if method == IN_RUNS else str
+    sources = list(dict.fromkeys(key(source) for source, _ in sample))
+    if len(sources) < 2:
         raise ValueError(
             "Training needs at least two different source sentences, so "
             "that one can be held out for validation. Give it more pairs."
         )
-    fewest = min(20, math.ceil(sources / 5))
-    rest, held = hold_out(sample, min(max(sources // 20, fewest), 1000))
-    return rest, {source for source, _ in held}
+    # Fine-tuning gains little, which twenty sentences could easily hide.
+    least = RUN if tuning and method == IN_RUNS else 20
+    fewest = min(least, math.ceil(len(sources) / 5))
+    count = min(max(len(sources) // 20, fewest), 1000)
+    if method == IN_RUNS:
+        held = Held(set(in_runs(sources, count)))
+    else:
+        held = Held(set(random.Random(0).sample(sorted(sources), count)), key)
+    return [pair for pair in sample if key(pair[0]) not in held.keys], held
+
+
+def in_runs(sources: list[str], count: int) -> Iterator[str]:
+    """Neighbouring lines share names and topics, and so would flatter a model
+    that trained on some of them. The runs are spread, in case it is sorted."""
+    runs = math.ceil(count / RUN)
+    for i in range(runs):
+        length = (count + i) // runs
+        start = len(sources) * (2 * i + 1) // (2 * runs) - length // 2
+        yield from sources[start : start + length]
 
 
 def find_faults(lengths: np.ndarray, limit: int) -> dict[str, np.ndarray]:
@@ -82,14 +112,18 @@ def usable(
 
 def audit(
     text: Text,
-    validation: Text | set[str],  # pairs, or the sources to hold out
+    validation: Text | Held,
     tokenizer: Tokenizer,
     limit: int,
 ) -> Data:
     packed = Packed.encode(text, tokenizer)
     lengths, given = np.diff(packed.bounds), isinstance(validation, Text)
-    judged = validation if isinstance(validation, set) else dict(validation)
-    shared = np.fromiter((s in judged for s, _ in text), bool, text.count)
+    judged, key = (
+        Held({twin_key(source) for source, _ in validation})
+        if isinstance(validation, Text)
+        else validation
+    )
+    shared = np.fromiter((key(s) in judged for s, _ in text), bool, text.count)
     faults = find_faults(lengths, limit)
     kept = ~np.any(list(faults.values()), axis=0)
     held = kept & shared & (not given)

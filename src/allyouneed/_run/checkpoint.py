@@ -14,7 +14,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from .._support.folder import FORMAT_VERSION, blaming, check_format, weights_of
+from .._support.folder import FORMAT_VERSION, blaming, check_format
+from .._support.saving import weights_of
 from .._support.writing import write_atomically
 from ..architectures import find_architecture
 from ..info import ModelInfo

@@ -1,15 +1,25 @@
 """What a trained model's folder says about it."""
 
+import hashlib
 from dataclasses import asdict, replace
 
 import numpy as np
+import safetensors.torch
+import torch
 
 from .. import __version__
 from .._support.places import Corpus
+from .._support.saving import weights_of
+from ..architectures import Model
 from ..info import ModelInfo
 from ..translator import Translator
 from .packing import Data, Text
 from .run import Run
+
+
+def checksum(model: Model) -> str:
+    weights = safetensors.torch.save(weights_of(model, torch.float32))
+    return f"a model with checksum {hashlib.sha256(weights).hexdigest()[:16]}"
 
 
 def described(
@@ -23,7 +33,12 @@ def described(
     earlier = saved.info if saved else ModelInfo()
     parent = start.info if start else ModelInfo()
     sources: list[ModelInfo | Corpus] = [parent, earlier, *corpora, given]
-    summary = {"languages": parent.languages, "data": parent.data}
+    summary = {
+        "languages": parent.languages,
+        "data": parent.data,
+        "familiar_length": start and start.familiar_length,
+        "length_ratio": start and start.length_ratio,
+    }
     return ModelInfo(
         languages=given.languages or earlier.languages or languages,
         terms=tuple(term for source in sources for term in source.terms),
@@ -57,4 +72,15 @@ def completed(
             "precision": precision,
             "recipe": asdict(run.recipe),
         },
+    )
+
+
+def usual_lengths(run: Run, data: Data) -> tuple[int, float]:
+    """A translator's `familiar_length` and `length_ratio`."""
+    sources, targets = np.diff(data.examples.bounds).T
+    ratio = round(float(np.quantile(targets / (sources + 5), 0.999)), 2)
+    parent = run.info.fine_tuned_from or {}
+    return (
+        max(data.familiar_length, parent.get("familiar_length") or 0),
+        max(ratio, parent.get("length_ratio") or 0),
     )

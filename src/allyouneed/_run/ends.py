@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .._support.folder import FILES, blaming
+from .._support.folder import FILES, blaming, contents
 from .._support.messages import say
+from .._support.saving import check_rebuildable, write_together
 from ..architectures import build_model
 from ..device import keep_freed_memory
 from ..translator import Translator
@@ -17,9 +18,10 @@ from .plan import Plan
 from .run import Run
 from .step import Learner, seed_from
 from .team import Team
+from .validation import is_the_start
 
 
-def set_up(out: Path, plan: Plan, team: Team) -> tuple[Run, Data, Learner]:
+def set_up(out: Path, plan: Plan, team: Team) -> Learner:
     """Build the model: new, from a trained one, or as a checkpoint left it."""
     run, data = plan.run, plan.data
     keep_freed_memory()
@@ -33,6 +35,7 @@ def set_up(out: Path, plan: Plan, team: Team) -> tuple[Run, Data, Learner]:
     if plan.saved is not None:
         with blaming(out / CHECKPOINT):
             restore_tensors(plan.saved, learner)
+    team.ask_leader(check_rebuildable, model)
     if run.step:
         say(f"Resuming after step {run.step:,}.")
     say(
@@ -40,35 +43,47 @@ def set_up(out: Path, plan: Plan, team: Team) -> tuple[Run, Data, Learner]:
         f"for {run.length.amount:,.10g} {run.length.unit} on {team.device}, "
         f"with {config.vocab_size:,} tokens and dropout {config.dropout}."
     )
-    return run, data, learner
+    return learner
 
 
-def begin(
-    out: Path, run: Run, learner: Learner, data: Data, log: Log
-) -> float:
-    """Write a run's first files, and return when to save it next."""
-    next_save = save_checkpoint(out, run, learner, data.tokenizer)
+def begin(out: Path, plan: Plan, learner: Learner, log: Log) -> None:
+    """Write a run's first files."""
+    run, data = plan.run, plan.data
+    save_checkpoint(out, run, learner, data.tokenizer)
     with resumable(out):
+        if plan.files:  # it stays, unchanged, unless training does better
+            write_together(out, plan.files)
         log.rewind(run.step)
         if not (out / DATA).exists():
             data.save(out / DATA)
-    return next_save
 
 
 def end(out: Path, run: Run, learner: Learner, data: Data) -> None:
     if run.done < 1:
         save_checkpoint(out, run, learner, data.tokenizer)
         say(f"Stopped after step {run.step:,}. To go on, add --resume.")
-    else:
-        (out / DATA).unlink(missing_ok=True)
-        say(f"The model in {out} has validation chrF {run.best_chrf:.1f}.")
+        return
+    (out / DATA).unlink(missing_ok=True)
+    kept, score = Translator.load(out, "cpu"), f"chrF {run.best_chrf:.1f}"
+    if is_the_start(kept, run):
+        say(
+            f"No step beat the starting model's validation {score}, so {out} "
+            "holds that model, unchanged."
+        )
+        return
+    which = "the best model"
+    if step := (kept.info.training or {}).get("step"):
+        which = f"the model of step {step:,}"
+    if learner.average.count > 1 and step == run.step:
+        which = f"the mean of the last {learner.average.count} checkpoints"
+    say(f"{out} holds {which}, with validation {score}.")
 
 
 def kept_model(out: Path, team: Team) -> Translator:
     if team.size == 1:
         return Translator.load(out, team.device)
     # The others may not see the folder, and not every model can be pickled.
-    files = team.ask_leader(lambda: {n: (out / n).read_bytes() for n in FILES})
+    files = team.ask_leader(lambda: {n: contents(out / n) for n in FILES})
     with TemporaryDirectory() as copy:
         for name, data in files.items():
             Path(copy, name).write_bytes(data)

@@ -1,26 +1,25 @@
 """Settles a run's recipe, vocabulary and data before its first step."""
 
-import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import safetensors.torch
 import torch
 
-from .._support.folder import weights_of
 from .._support.messages import warn
+from .._support.saving import folder_files, weights_of
 from ..architectures import find_architecture
 from ..files import Pair
 from ..info import ModelInfo
 from ..recipe import Recipe
 from ..tokenizer import Tokenizer
 from ..translator import Translator
-from .audit import audit, draw_sample
+from .audit import AT_RANDOM, IN_RUNS, audit, draw_sample
 from .checkpoint import Checkpoint, Tensors
-from .description import described
+from .description import checksum, described
+from .growing import grown_tokenizer, grown_weights
 from .guard import CHECKPOINT, has_checkpoint
 from .packing import DATA, Data, Text
 from .run import Inputs, Length, Run
@@ -30,8 +29,10 @@ from .sizing import sized_recipe, tuning_recipe, with_shape
 class Plan(NamedTuple):
     run: Run
     data: Data
-    weights: Tensors | None = None  # of a model to fine-tune
     saved: Tensors | None = None  # of a checkpoint to go on from
+    # Of a model to fine-tune: its weights, and its folder's files.
+    weights: Tensors | None = None
+    files: dict[str, bytes] | None = None
 
 
 def make_plan(
@@ -50,13 +51,18 @@ def make_plan(
     start = (
         Translator.load(init, "cpu") if isinstance(init, str | Path) else init
     )
-    weights = weights_of(start.model, torch.float32) if start else None
-    if kind := start.model if start else recipe and recipe.model:
-        find_architecture(kind)  # before any time is spent on the data
+    # These two refuse an unknown model before any time is spent on the data.
+    files = folder_files(start) if start else None
+    if recipe and not start:
+        find_architecture(recipe.model)
     given = None if validation is None else Text(validation, "validation")
     text = Text(pairs, "training")
-    judged = given.summary if given else "held out"
-    inputs = Inputs(text.summary, judged, checksum(weights))
+    judged = given.summary if given else IN_RUNS
+    if not given and saved and saved.run.inputs.validation_data == AT_RANDOM:
+        judged = AT_RANDOM
+    inputs = Inputs(
+        text.summary, judged, checksum(start.model) if start else None
+    )
     info = described(
         info or ModelInfo(), text, start, saved.run if saved else None
     )
@@ -64,66 +70,40 @@ def make_plan(
         run = resumed(out, saved.run, recipe, seed, length, inputs)
         if run.length != saved.run.length:  # those were for the old end
             saved.tensors["averaged"] = torch.tensor(0)
-        data = reloaded(out, saved, text, given)
-        return Plan(replace(run, info=info), data, saved=saved.tensors)
-    recipe, data = prepared(text, given, recipe, start)
-    length = length or Length("steps", recipe.steps)
-    return Plan(Run(recipe, seed, length, inputs, info), data, weights)
-
-
-def checksum(weights: Tensors | None) -> str | None:
-    if weights is None:
-        return None
-    digest = hashlib.sha256(safetensors.torch.save(weights)).hexdigest()
-    return f"a model with checksum {digest[:16]}"
-
-
-def prepared(
-    text: Text,
-    given: Text | None,
-    recipe: Recipe | None,
-    start: Translator | None,
-) -> tuple[Recipe, Data]:
-    """A new run's recipe and data."""
-    sample, held = draw_sample(text, hold=not given)
+        data = Data.load(out / DATA, saved.tokenizer)
+        if data is None:
+            held = given or draw_sample(text, judged, bool(run.inputs.init))[1]
+            data = audit(text, held, saved.tokenizer, run.recipe.max_length)
+        return Plan(replace(run, info=info), data, saved.tensors)
+    sample, sources = draw_sample(text, judged, bool(start))
+    weights = None
     if start:
-        recipe = recipe or tuning_recipe(text.size)
-        recipe = with_shape(recipe, start.model.config)
-        tokenizer = start.tokenizer
+        tokenizer = grown_tokenizer(start.tokenizer, sample, text.size)
+        weights = weights_of(start.model, torch.float32)
+        weights = grown_weights(weights, start.tokenizer, tokenizer)
+        recipe = recipe or tuning_recipe(text.size, start, tokenizer)
+        shape = replace(start.model.config, vocab_size=len(tokenizer))
+        recipe = with_shape(recipe, shape)
     else:
         recipe = recipe or sized_recipe(text.size, sample)
-        texts = itertools.chain.from_iterable(sample)
-        tokenizer = Tokenizer.train(texts, recipe.model.vocab_size)
-        if (different := len(set(sample))) < 900:
-            warn(
-                "This corpus is too small to learn a language from. A model "
-                f"will learn its {different} different training pairs by "
-                "heart, and translate little else. Find thousands more, or "
-                "fine-tune a model with --init."
-            )
+        tokenizer = new_tokenizer(sample, recipe)
     del sample  # the audit needs its room
-    data = audit(text, given or held, tokenizer, recipe.max_length)
-    return recipe, with_lengths_of(start, data)
+    data = audit(text, given or sources, tokenizer, recipe.max_length)
+    length = length or Length("steps", recipe.steps)
+    run = Run(recipe, seed, length, inputs, info)
+    return Plan(run, data, None, weights, files)
 
 
-def reloaded(
-    out: Path, saved: Checkpoint, text: Text, given: Text | None
-) -> Data:
-    """A resumed run's data: as it was stored, or else prepared again."""
-    if data := Data.load(out / DATA, saved.tokenizer):
-        return data
-    validation = given or draw_sample(text, hold=True)[1]
-    limit = saved.run.recipe.max_length
-    data = audit(text, validation, saved.tokenizer, limit)
-    tuned = saved.run.inputs.init and (out / "config.json").exists()
-    return with_lengths_of(
-        Translator.load(out, "cpu") if tuned else None, data
-    )
-
-
-def with_lengths_of(start: Translator | None, data: Data) -> Data:
-    known = (start.familiar_length or 0) if start else 0
-    return data._replace(familiar_length=max(known, data.familiar_length))
+def new_tokenizer(sample: list[Pair], recipe: Recipe) -> Tokenizer:
+    if (different := len(set(sample))) < 900:
+        warn(
+            "This corpus is too small to learn a language from. A model will "
+            f"learn its {different} different training pairs by heart, and "
+            "translate little else. Find thousands more, or fine-tune a model "
+            "with --init."
+        )
+    texts = itertools.chain.from_iterable(sample)
+    return Tokenizer.train(texts, recipe.model.vocab_size)
 
 
 def resumed(

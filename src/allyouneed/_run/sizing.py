@@ -7,6 +7,8 @@ from dataclasses import replace
 from ..config import BaseConfig
 from ..files import Pair
 from ..recipe import Recipe
+from ..tokenizer import Tokenizer
+from ..translator import Translator
 
 SIZES = [  # the most bytes of text; vocabulary, dropout, steps
     (75_000, 600, 0.3, 250),
@@ -35,17 +37,32 @@ def sized_recipe(size: int, sample: Iterable[Pair]) -> Recipe:
     )
 
 
-def tuning_recipe(size: int) -> Recipe:
-    """Some fifteen passes over `size` bytes, at about 8 kB to a step."""
-    steps = min(max(round(15 * size / 8000), 40), 2000)
-    return Recipe(
+def tuning_recipe(
+    size: int, start: Translator, tokenizer: Tokenizer
+) -> Recipe:
+    """Gentle, so as to forget little, unless there is a language to learn."""
+    search = Recipe(beam=start.beam, length_penalty=start.length_penalty)
+    if len(tokenizer) > len(start.tokenizer):
+        sized = sized_recipe(size, [])
+        return replace(
+            search,
+            model=sized.model,
+            steps=sized.steps,
+            validate_every=sized.validate_every,
+        )
+    # Some four passes, at about 6 kB to a step. More text can bear more change.
+    steps = min(max(round(size / 1500), 40), 4000)
+    rate = round(3e-4 * min(max(1, math.sqrt(size / 10**6)), 10), 6)
+    return replace(
+        search,
         steps=steps,
         batch_tokens=1080,
-        adam_rate=0.003,
-        muon_rate=0.003,
+        adam_rate=rate,
+        muon_rate=rate,
         weight_decay=0.0,
         warmup=10,
-        validate_every=steps // 5,
+        # Of many checks on a few sentences, an early one would win by luck.
+        validate_every=min(math.ceil(steps / 2), 500),
     )
 
 

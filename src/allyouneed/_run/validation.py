@@ -3,18 +3,21 @@
 import copy
 import math
 import sys
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from .._support.messages import say
+from .._support.messages import say, warn
+from .._support.saving import folder_files, write_together
 from ..batching import Batch, encode_pairs, group_by_length
 from ..evaluation import score
 from ..files import Pair
 from ..loss import Objective
 from ..translator import Translator
-from .description import completed
+from .description import checksum, completed, usual_lengths
 from .guard import resumable
 from .packing import Data
 from .run import Run
@@ -32,13 +35,37 @@ def validate(
     groups = group_by_length(examples, tokens, np.random.default_rng(0))
     loss = sum(objective(Batch.of(group).to(device)) for group in groups)
     sources, references = zip(*pairs, strict=True)
-    translations = translator.translate(sources, beam=1, batch_size=256)
-    scores = score(translations, references)
+    with warnings.catch_warnings():  # a young model fails in every way
+        warnings.filterwarnings("ignore", module="allyouneed")
+        translations = translator.translate(
+            sources, beam=1, batch_size=256, paragraphs=False, repair=False
+        )
+        scores = score(translations, references)
     return {
         "validation_loss": float(loss) / sum(len(e.target) for e in examples),
         "validation_bleu": scores.bleu,
         "validation_chrf": scores.chrf,
     }
+
+
+def judged(translator: Translator, run: Run, data: Data) -> dict[str, float]:
+    tokens = run.recipe.batch_tokens // run.recipe.micro_batches
+    scores = validate(translator, data.validation, tokens)
+    loss, bleu, chrf = scores.values()
+    say(
+        f"Step {run.step:,}: validation loss {loss:.2f}, BLEU {bleu:.1f}, "
+        f"chrF {chrf:.1f}"
+    )
+    if not math.isfinite(loss):
+        raise FloatingPointError(
+            "The validation loss is no longer finite. Train again with a "
+            "lower learning rate or a longer warm-up."
+        )
+    return scores
+
+
+def is_the_start(kept: Translator, run: Run) -> bool:
+    return bool(run.inputs.init) and checksum(kept.model) == run.inputs.init
 
 
 def validate_and_keep(
@@ -54,24 +81,33 @@ def validate_and_keep(
         say(f"Averaging the last {learner.average.count} checkpoints.")
         model = copy.deepcopy(model)
         model.load_state_dict(learner.average.weights)
-        best = -1.0  # the recipe asks for this very model
+        if best < 0 or not is_the_start(Translator.load(out, "cpu"), run):
+            best = -1.0  # the recipe asks for this very model
     search = recipe.beam, recipe.length_penalty
     translator = Translator(model, data.tokenizer, *search)
-    tokens = recipe.batch_tokens // recipe.micro_batches
-    scores = validate(translator, data.validation, tokens)
-    loss, bleu, chrf = scores.values()
-    say(
-        f"Step {run.step:,}: validation loss {loss:.2f}, BLEU {bleu:.1f}, "
-        f"chrF {chrf:.1f}"
+    translator.familiar_length, translator.length_ratio = usual_lengths(
+        run, data
     )
-    if not math.isfinite(loss):
-        raise FloatingPointError(
-            "The validation loss is no longer finite. Train again with a "
-            "lower learning rate or a longer warm-up."
-        )
-    if chrf >= best:
+    scores = judged(translator, run, data)
+    if scores["validation_chrf"] >= best:
         translator.info = completed(run, data, scores, str(learner.precision))
-        translator.familiar_length = data.familiar_length
         with resumable(out):
-            translator.save(out)
-    return scores, max(chrf, best)
+            write_together(out, folder_files(translator))
+    return scores, max(scores["validation_chrf"], best)
+
+
+def chrf_to_beat(out: Path, run: Run, learner: Learner, data: Data) -> float:
+    """Before the first step: that of the model in `out`, if there is one."""
+    if run.best_chrf < 0 and not run.inputs.init:
+        return run.best_chrf
+    try:
+        kept = Translator.load(out, learner.team.device)
+    except (ValueError, FileNotFoundError) as error:
+        cause = str(error).partition(" Restore")[0]
+        warn(f"{cause} The checkpoint's model takes its place.")
+        unjudged = replace(run, best_chrf=-1.0)
+        return validate_and_keep(out, unjudged, learner, data)[1]
+    if run.best_chrf >= 0:
+        return run.best_chrf
+    # The model that is being fine-tuned wins a tie.
+    return math.nextafter(judged(kept, run, data)["validation_chrf"], math.inf)

@@ -6,9 +6,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import vl_convert
-
-from .explorer_chart import explorer_chart
 from .writing import write_atomically
 
 PAGE = """<!DOCTYPE html>
@@ -50,11 +47,15 @@ if (window.frameElement) {  // in a notebook, be as tall as the chart
 @functools.cache
 def vega() -> str:
     """The JavaScript that draws charts, so that a page fetches nothing."""
+    import vl_convert
+
     bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
     return f"(() => {{\n{bundle}\n}})();"
 
 
 def page(sentences: list[dict[str, Any]]) -> str:
+    from .explorer_chart import explorer_chart  # Altair is slow to import
+
     spec = json.dumps(
         explorer_chart(sentences).to_dict(), separators=(",", ":")
     )
@@ -64,12 +65,24 @@ def page(sentences: list[dict[str, Any]]) -> str:
     return PAGE + "".join(f"<script>{s}</script>\n" for s in scripts)
 
 
+def is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(400)
+    return not start or b"<title>Attention explorer</title>" in start
+
+
 def save_page(sentences: list[dict[str, Any]], path: Path) -> None:
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise FileNotFoundError(
             f"There is no folder {path.parent}. Create it first."
+        )
+    if path.exists() and not is_ours(path):
+        raise FileExistsError(
+            f"{path} exists, and is no page of the explorer's. Name a new file."
         )
     write_atomically(path, page(sentences).encode())
 

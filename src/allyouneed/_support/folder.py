@@ -1,10 +1,9 @@
-"""The three files of a model folder, which the manual describes.
+"""Reads the three files of a model folder, which the manual describes.
 
 They hold only data. A pickle runs the functions that it names, and breaks
 when a class is renamed.
 """
 
-import dataclasses
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,45 +20,10 @@ from ..config import BaseConfig
 from ..model import Transformer
 from ..tokenizer import Tokenizer
 from .shapes import shapes_only
-from .writing import write_atomically
 
 FORMAT_VERSION = 1
 FILES = "tokenizer.model", "model.safetensors", "config.json"
-
-
-def weights_of(model: Model, dtype: torch.dtype) -> dict[str, torch.Tensor]:
-    """Copies, as safetensors refuses shared ones. Buffers keep their type."""
-    learned = dict(model.named_parameters(remove_duplicate=False))
-    return {
-        name: tensor.to(
-            "cpu", dtype if name in learned else tensor.dtype, copy=True
-        ).contiguous()
-        for name, tensor in model.state_dict().items()
-    }
-
-
-def write_folder(
-    folder: Path,
-    model: Model,
-    tokenizer: Tokenizer,
-    settings: dict[str, Any],
-    dtype: torch.dtype,
-) -> None:
-    config = {
-        "format_version": FORMAT_VERSION,
-        "architecture": find_architecture(model).name,
-        "model": dataclasses.asdict(model.config),
-        **settings,
-    }
-    weights = weights_of(model, dtype)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, data in [
-        ("tokenizer.model", bytes(tokenizer)),
-        ("model.safetensors", safetensors.torch.save(weights)),
-        # Last, so that a new folder which has it is complete.
-        ("config.json", f"{json.dumps(config, indent=2)}\n".encode()),
-    ]:
-        write_atomically(folder / name, data)
+COMMITTED = ".saved"  # see write_together
 
 
 @contextmanager
@@ -72,7 +36,13 @@ def blaming(path: Path) -> Iterator[Path]:
         raise FileNotFoundError(f"{path} is missing. {remedy}") from error
     except KeyError as error:
         raise ValueError(f"{path} lacks {error}. {remedy}") from error
-    except (ValueError, TypeError, RuntimeError, SafetensorError) as error:
+    except (
+        ValueError,
+        TypeError,
+        RuntimeError,
+        ArithmeticError,
+        SafetensorError,
+    ) as error:
         cause = str(error).partition("\n")[0].rstrip(". ")
         raise ValueError(f"{path} is damaged ({cause}). {remedy}") from error
 
@@ -83,6 +53,13 @@ def check_format(path: Path, version: Any) -> None:
             f"{path} has format version {version!r}, but this allyouneed "
             f"reads version {FORMAT_VERSION}. Upgrade the package."
         )
+
+
+def contents(path: Path) -> bytes:
+    try:
+        return (path.parent / COMMITTED / path.name).read_bytes()
+    except FileNotFoundError:
+        return path.read_bytes()
 
 
 def model_folder(name: str | Path | None) -> Path:
@@ -98,7 +75,7 @@ def read_config(folder: Path) -> dict[str, Any]:
             "training wrote."
         )
     with blaming(folder / "config.json") as path:
-        config: dict[str, Any] = json.loads(path.read_bytes())
+        config: dict[str, Any] = json.loads(contents(path))
         version = config["format_version"]
         config["architecture"] = str(config["architecture"])
     check_format(path, version)
@@ -117,11 +94,9 @@ def empty_model(config: BaseConfig) -> Model:
 def read_model(folder: Path, config: dict[str, Any]) -> Model:
     kind = find_architecture(config["architecture"])
     with blaming(folder / "model.safetensors") as path:
-        weights = safetensors.torch.load(path.read_bytes())
+        weights = safetensors.torch.load(contents(path))
     with blaming(folder / "config.json"):
         shape = kind.config(**config["model"])
-        if shape.encoder_layers + shape.decoder_layers > len(weights) + 1000:
-            raise ValueError("it has far more layers than there are weights")
         embedding = weights.get("embedding.weight", torch.empty(0))
         if shape.vocab_size * shape.d_model > 1000 * embedding.numel() > 0:
             raise ValueError("its embedding is far larger than the saved one")
@@ -142,7 +117,7 @@ def read_model(folder: Path, config: dict[str, Any]) -> Model:
 
 def read_tokenizer(folder: Path, vocab_size: int) -> Tokenizer:
     with blaming(folder / "tokenizer.model") as path:
-        tokenizer = Tokenizer(path.read_bytes())
+        tokenizer = Tokenizer(contents(path))
         if len(tokenizer) != vocab_size:
             raise ValueError(
                 f"it has {len(tokenizer)} tokens, the model {vocab_size}"

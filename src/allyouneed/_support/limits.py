@@ -30,9 +30,15 @@ def encode_line(
         raise ValueError(
             f"Line {number} has a sentence of {len(source)} tokens, and the "
             f"limit is {limit}. Put each sentence on a line of its own, or "
-            "let `allyouneed translate --paragraphs` split them."
+            "end each with a full stop."
         )
     return source
+
+
+def extra_length(source: int, ratio: float | None) -> int:
+    """The paper's 50 tokens, or more if the model's targets were wordy."""
+    wordy = min((ratio or 0) * (source + 5), MAX_SOURCE_TOKENS)
+    return max(50, math.ceil(wordy) - source)
 
 
 def usual_batch_size(device: torch.device, beam: int) -> int:

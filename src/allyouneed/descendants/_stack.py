@@ -64,6 +64,8 @@ class Stack(nn.Module):
         cross_attention: bool = False,
     ) -> None:
         super().__init__()
+        if not 0 <= layers <= 1000:
+            raise ValueError(f"A stack has up to 1,000 layers, not {layers}.")
         sample = attention()
         if sample.query.out_features % sample.heads:
             raise ValueError(

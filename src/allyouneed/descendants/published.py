@@ -40,7 +40,7 @@ def _folder(name: str | os.PathLike[str], files: list[str]) -> Path:
         ) from error
     try:
         return Path(snapshot_download(name, allow_patterns=files))
-    except (OSError, ValueError) as error:
+    except Exception as error:  # its HTTP library's share no other base
         raise OSError(
             f"{name!r} is not a folder, and the Hugging Face hub did not "
             f"supply it. Check the name and the connection.\n{error}"
@@ -64,7 +64,12 @@ def _read_tensors(folder: Path) -> dict[str, Tensor]:
     if (folder / _WHOLE).exists():
         files = {_WHOLE}
     elif (folder / _INDEX).exists():
-        files = set(_read_json(folder / _INDEX)["weight_map"].values())
+        shards = _read_json(folder / _INDEX).get("weight_map")
+        files = set(
+            map(str, shards.values() if isinstance(shards, dict) else ())
+        )
+        if not files or any(Path(file).name != file for file in files):
+            raise ValueError(f"{folder / _INDEX} doesn't list the shards.")
     else:
         raise FileNotFoundError(
             f"There is no {_WHOLE} in {folder}. Pickled weights are never "
@@ -122,9 +127,14 @@ def from_pretrained(name: str | os.PathLike[str]) -> Any:
     """
     folder = _folder(name, _SETTINGS_FILES)
     config = _read_json(folder / "config.json")
-    family = _family(config)
-    with torch.device("meta"):  # shapes alone: no memory, no random numbers
-        model = family(config)
+    try:
+        with torch.device("meta"):  # shapes alone: no memory, no draws
+            model = _family(config)(config)
+    except (TypeError, LookupError, ArithmeticError, RuntimeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ValueError(
+            f"{folder}/config.json is damaged: {cause}"
+        ) from error
     if (generation := folder / "generation_config.json").exists():
         model.generation_config = _read_json(generation)
     # Only now the large files, which a refusal has saved us from fetching.

@@ -2,9 +2,10 @@
 
 import codecs
 import io
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 MAX_LINE = 1_000_000  # characters
 
@@ -14,11 +15,42 @@ BAD = "\udcff"
 codecs.register_error("mark", lambda error: (BAD, error.end))
 
 
+def raw_lines(text: TextIO) -> Iterator[str]:
+    """Lines as `wc -l` counts them, unless only carriage returns end them.
+
+    Python would also split at a stray return, and put two files out of step.
+    """
+    lines = iter(lambda: text.readline(MAX_LINE + 2), "")
+    line, *after = [next(lines, "")]
+    has_returns = "\r" in line.rstrip("\r\n")
+    if has_returns and line.endswith(
+        "\n"
+    ):  # is any of the text still to come?
+        for following in lines:
+            after.append(following)
+            if following.strip():
+                has_returns = False
+                break
+    if not has_returns:
+        yield from itertools.chain(
+            [line] * bool(line.strip("\ufeff")), after, lines
+        )
+        return
+    while True:
+        *whole, line = line.split("\r")
+        yield from whole
+        if len(line) > MAX_LINE or not (more := text.read(1 << 16)):
+            break
+        line += more
+    if line.strip("\n"):
+        yield line
+
+
 def decoded(stream: Any, name: str | Path, encoding: str) -> Iterator[str]:
     number = 1
     try:
-        with io.TextIOWrapper(stream, encoding, errors="mark") as text:
-            while (line := text.readline(MAX_LINE + 1)).strip("\ufeff"):
+        with io.TextIOWrapper(stream, encoding, "mark", newline="\n") as text:
+            for line in raw_lines(text):
                 if BAD in line:
                     raise UnicodeError
                 if len(line := line.removesuffix("\n")) > MAX_LINE:
@@ -26,7 +58,10 @@ def decoded(stream: Any, name: str | Path, encoding: str) -> Iterator[str]:
                         f"Line {number} of {name} has over {MAX_LINE:,} "
                         "characters. Put each sentence on a line of its own."
                     )
-                yield line.replace("\ufeff", "")  # joined files have many
+                # Files that were joined have a byte-order mark at each joint.
+                yield (
+                    line.rstrip("\r").replace("\r", " ").replace("\ufeff", "")
+                )
                 number += 1
     except LookupError as error:
         raise ValueError(

@@ -1,0 +1,175 @@
+"""Saves all of a model or none, where it harms nothing, if it would load."""
+
+import contextlib
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from .. import __version__
+from ..architectures import Model, find_architecture
+from .folder import (
+    COMMITTED,
+    FILES,
+    FORMAT_VERSION,
+    contents,
+    empty_model,
+    model_folder,
+)
+from .limits import check_search
+from .writing import write_atomically
+
+if TYPE_CHECKING:
+    from ..translator import Translator
+
+OF_A_RUN = "checkpoint.safetensors", "log.jsonl", ".training.lock"
+
+
+def weights_of(model: Model, dtype: torch.dtype) -> dict[str, Tensor]:
+    """Copies, as safetensors refuses shared ones. Buffers keep their type."""
+    learned = dict(model.named_parameters(remove_duplicate=False))
+    return {
+        name: tensor.to(
+            "cpu", dtype if name in learned else tensor.dtype, copy=True
+        ).contiguous()
+        for name, tensor in model.state_dict().items()
+    }
+
+
+@torch.no_grad()
+def probe(model: Model) -> Tensor:
+    """Its logits for a fixed pair, which leaves the model as it was."""
+    weight = model.embedding.weight
+    ids = torch.arange(
+        2 * min(48, model.max_length or 48), device=weight.device
+    )
+    source, target = (3 + ids * 37 % max(1, len(weight) - 3)).view(2, 1, -1)
+    modes = [(part, part.training) for part in model.modules()]
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            logits: Tensor = model.eval()(source, target)
+    finally:
+        for part, training in modes:
+            part.training = training
+    return logits.cpu()
+
+
+def difference(model: Model, rebuilt: Model) -> str | None:
+    ours, theirs = (
+        dict(m.named_modules(remove_duplicate=False)) for m in (model, rebuilt)
+    )
+    for name in ours | theirs:
+        if type(ours.get(name)) is not type(theirs.get(name)):
+            return f"its {name} was added, removed or swapped"
+    assign = rebuilt.embedding.weight.is_meta
+    try:
+        rebuilt.load_state_dict(
+            weights_of(model, torch.float32), assign=assign
+        )
+    except RuntimeError:
+        return "its weights have other names or shapes"
+    found, wanted = probe(model), probe(rebuilt)
+    rounding = max(2e-3, 16 * torch.finfo(found.dtype).eps)
+    if (found - wanted).norm() > rounding * wanted.norm():
+        return "a setting, a method or a hook was changed"
+    return None
+
+
+def check_rebuildable(model: Model) -> None:
+    """Refuse a model that its configuration and weights don't describe."""
+    find_architecture(model)
+    if cause := difference(model, empty_model(model.config)):
+        raise ValueError(
+            f"This model would load as another, because {cause} after it was "
+            "built. Make the change in the __init__ of a subclass, and call "
+            "register_architecture(name, model_class, config_class)."
+        )
+
+
+def folder_files(
+    translator: "Translator", half: bool = False
+) -> dict[str, bytes]:
+    model, tokenizer = translator.model, translator.tokenizer
+    weights = weights_of(model, torch.float16 if half else torch.float32)
+    for name, _ in model.named_parameters():
+        if name in weights and not weights[name].isfinite().all():
+            raise ValueError(f"{name} is not finite{' in float16' * half}.")
+    check_rebuildable(model)
+    if len(tokenizer) != model.config.vocab_size:
+        raise ValueError(
+            f"The tokenizer has {len(tokenizer)} tokens and the model "
+            f"{model.config.vocab_size}, so they don't belong together."
+        )
+    check_search(translator.beam, translator.length_penalty)
+    info = asdict(translator.info)
+    config = {
+        "format_version": FORMAT_VERSION,
+        "architecture": find_architecture(model).name,
+        "model": asdict(model.config),
+        "beam": translator.beam,
+        "length_penalty": translator.length_penalty,
+        "familiar_length": translator.familiar_length,
+        "length_ratio": translator.length_ratio,
+        "info": info | {"version": info["version"] or __version__},
+    }
+    text = f"{json.dumps(config, indent=2)}\n"
+    data = bytes(tokenizer), safetensors.torch.save(weights), text.encode()
+    return dict(zip(FILES, data, strict=True))
+
+
+def is_ours(folder: Path) -> bool:
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        keys = set(json.loads(contents(folder / "config.json")))
+        return {"format_version", "architecture", "length_penalty"} <= keys
+    return False
+
+
+def check_destination(folder: Path) -> None:
+    taken = [name for name in FILES if (folder / name).exists()]
+    if folder.exists() and not folder.is_dir():
+        cause = "is a file"
+    elif any((folder / name).exists() for name in OF_A_RUN):
+        cause = "holds a training run"
+    elif folder.resolve() == model_folder(None).resolve():
+        cause = "is the package's own model"
+    elif taken and not is_ours(folder):
+        cause = f"has a {taken[-1]} that `save` didn't write"
+    else:
+        return
+    raise FileExistsError(f"{folder} {cause}. Name a new folder.")
+
+
+def write_together(folder: Path, files: dict[str, bytes]) -> None:
+    """Replace several files in one step, as far as loading can tell.
+
+    They are written into a hidden folder, whose renaming commits them. Until
+    each has been moved from there to its place, loading looks there first.
+    """
+    staged, is_new = folder / ".saving", not folder.exists()
+    move_into_place(folder)
+    shutil.rmtree(staged, ignore_errors=True)
+    try:
+        staged.mkdir(parents=True)
+        for name, data in files.items():
+            write_atomically(staged / name, data)
+        staged.replace(folder / COMMITTED)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+        if is_new:
+            with contextlib.suppress(OSError):
+                folder.rmdir()  # which fails unless it is empty
+    move_into_place(folder)
+
+
+def move_into_place(folder: Path) -> None:
+    if (committed := folder / COMMITTED).is_dir():
+        for name in FILES:
+            if (committed / name).exists():
+                (committed / name).replace(folder / name)
+        committed.rmdir()
