@@ -68,7 +68,8 @@ def test_the_card_quotes_what_the_bundled_model_writes():
     page = (ROOT / CARD).read_text(encoding="utf-8")
     table = page.partition("## Where it fails")[2]
     rows = [line.split("|") for line in table.splitlines() if "|" in line][2:]
-    found = Translator.load(device="cpu").translate(r[2].strip() for r in rows)
+    sources = (row[2].strip() for row in rows)
+    found = Translator.load(device="cpu").translate(sources, repair=False)
     assert len(rows) >= 5 and found == [row[3].strip() for row in rows]
 
 
