@@ -301,3 +301,9 @@ def test_the_length_limit_fits_the_data_and_is_reported(ratio, least):
     with pytest.warns(UserWarning, match="Line 1: .* length limit"):
         [found] = translator.translate(["A dog."], beam=1)
     assert least < found.count("Hund") < least + 30
+
+
+def test_long_runs_of_literals_are_no_trouble(bundled):
+    lines = ["7 " * 50_000 + "8", "." * 100_000]
+    assert bundled.translate(lines) == lines
+    assert Disguise(f"A {'🐶' * 200} runs.", True).text == "A {x} runs."

@@ -17,7 +17,8 @@ from xml.etree import ElementTree
 
 import torch
 
-from allyouneed import Translator, step, toy, train
+from allyouneed import Translator, toy, train
+from allyouneed._run import step
 from allyouneed.batching import Batch, encode_pairs, endless_groups
 from allyouneed.device import mixed_precision, training_precision
 from allyouneed.loss import Objective

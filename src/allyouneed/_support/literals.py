@@ -118,7 +118,7 @@ def lost_numbers(wanted: list[Literal], translation: str) -> list[str]:
 
 def lost_literals(source: str, translation: str) -> list[str]:
     """The source's literals that the translation lacks or has changed."""
-    if not (wanted := literals_in(source)):
+    if source == translation or not (wanted := literals_in(source)):
         return []
     numeric = [each for each in wanted if each.kind in ("number", "time")]
     lost = lost_numbers(numeric, translation) if numeric else []

@@ -5,7 +5,7 @@ from torch import Tensor
 from ..architectures import Model
 from ..search import Hypothesis, n_best_search
 from .job import CUT, Answer, Job, Search
-from .literals import literals_in, lost_literals
+from .literals import has_words, literals_in, lost_literals
 from .stand_ins import Disguise
 
 BYTES_RATIO = 6.0  # enough for a script that is spelled in bytes
@@ -45,6 +45,7 @@ def repaired(job: Job, answers: list[Answer], beam: int) -> list[Answer]:
 
     # A model may copy a row of dots, and take it for the sentence's end.
     dotted = {i for i, its in enumerate(kinds) if "filler" in its}
+    dotted = {i for i in dotted if has_words(sentences[i].text)}
     faulty = sorted({i for i in faulty if harm(i, answers[i])} | dotted)
     for shaped in True, False:
         disguises = {i: Disguise(sentences[i].text, shaped) for i in faulty}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from .literals import EMOJI, LITERAL, Literal, literals_in, values
 
 EDGE = rf"(?:{EMOJI}|[._*…-]{{4,}})"
-EDGES = re.compile(rf"((?:{EDGE} ?)*+)(.*?)( ?(?:{EDGE}){{0,9}})")
+EDGES = re.compile(rf"((?:{EDGE} ?)*+)(.*?)( ?(?:{EDGE})*+)")
 # No digit twice, since a model loses count in a run of one digit.
 DIGITS = "4837261950"
 NUMBERS = "37", "58", "64", "29", "83", "46", "72", "95", "51", "68"
