@@ -5,6 +5,7 @@ import shutil
 from dataclasses import fields, replace
 
 import pytest
+import safetensors.torch
 import torch
 from comparing import assert_same_run
 from torch.testing import assert_close
@@ -224,7 +225,9 @@ def test_fine_tuning_starts_from_the_model(
     options = "--init", run, "--steps", 1, "--out", tmp_path, "--device", "cpu"
     assert cli("train", "--pairs", pairs_file, *options).status == 0
     assert architecture(tmp_path) == name
-    old, new = (Translator.load(x).model.state_dict() for x in (run, tmp_path))
+    old = Translator.load(run, "cpu").model.state_dict()
+    saved = safetensors.torch.load_file(tmp_path / "checkpoint.safetensors")
+    new = {key: saved[f"model/{key}"] for key in old}
     assert_close(new, old, atol=0.01, rtol=0)
     assert any(not torch.equal(new[key], old[key]) for key in old)
 
