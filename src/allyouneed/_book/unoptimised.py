@@ -13,7 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .. import layers, loss, multihead, optim, search, translator
+from .. import layers, loss, multihead, optim, search
+from .._support import job
 from ..attention import attention_weights
 from ..model import DecoderState, Transformer
 from ..tokenizer import PAD
@@ -114,6 +115,6 @@ DECODING: dict[str, Undo] = {
         search, "_log_softmax_", lambda logits: logits.log_softmax(-1)
     ),
     "packed matrices": lambda: patch.object(
-        translator, "packed", lambda model: model
+        job, "packed", lambda model: model
     ),
 }

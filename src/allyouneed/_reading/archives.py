@@ -16,7 +16,7 @@ from .lines import decoded
 
 MAX_UNPACKED = 20 * 10**9  # bytes
 # Text packs about five to one. Far more is a fault, or a trap.
-MAX_RATIO, ALWAYS_ALLOWED = 1000, 10**7
+MAX_RATIO, ALWAYS_ALLOWED = 500, 10**7
 COMPRESSIONS: dict[str, tuple[str, Any]] = {
     ".gz": ("gzip", gzip.open),
     ".bz2": ("bzip2", bz2.open),

@@ -39,9 +39,10 @@ def in_ordinary_case(sentence: str, tokenizer: Tokenizer) -> str:
         stressed = len(word) > 3 or any(
             len(w) > 1 and w.isupper() for w in beside
         )
+        known = word.isupper() and cost(lower) <= 1 + (len(word) > 6)
         if THE_PRONOUN_I.fullmatch(word):
             forms = [title]
-        elif shouted or (word.isupper() and stressed and cost(lower) == 1):
+        elif shouted or (stressed and known):
             forms = [lower, title, word]
         elif titled and word[0].isupper() and not word[1:].isupper():
             forms = [lower, word]
