@@ -59,6 +59,7 @@ if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="allyouneed")
     tests = {
         "news": news(2014)[:TESTED],
+        "validation": news(2013)[TESTED::3],  # as for choosing the defaults
         "captions": load_corpus("multi30k", "test"),
     }
     before = translated(Translator.load(device="cpu"), tests)
@@ -69,6 +70,8 @@ if __name__ == "__main__":
             tuned, facts = measured_run(
                 pairs, out, init="bundled", device="cpu"
             )
+        if size > TESTED:  # it has trained on those
+            del tests["validation"]
         found = scored(translated(tuned, tests), before, tests)
         kept = tuned.info.training["step"]
         runs.append({"pairs": size, "kept_step": kept} | found | facts)
