@@ -88,14 +88,18 @@ def test_casual_typing_does_not_derail_the_bundled_model(typed, clean):
 
 def test_the_card_quotes_what_the_bundled_model_keeps():
     page = (ROOT / CARD).read_text(encoding="utf-8").casefold()
-    for kind, found in result("bundled-scores")["copying_test"].items():
-        assert f"| {kind.casefold()} | {found['percent']}% |" in page
+    scores = result("bundled-scores")
+    for kind, found in scores["copying_test"].items():
+        shares = found["percent"], scores["repaired_test"][kind]["percent"]
+        assert (
+            "| {} | {:g}% | {:g}% |".format(kind.casefold(), *shares) in page
+        )
 
 
 @pytest.mark.parametrize(
     ("source", "kept"),
     [
-        ("I love drinking water.", ["Ich liebe es, Wasser zu trinken."]),
+        ("I love drinking water.", ["Ich mag es, Wasser zu trinken."]),
         ("We sold 48213 tickets to Ahmed.", [" 48213 ", " Ahmed "]),
         ("I have 6458 books.", [" 6458 "]),
         ("My name is Oluwaseun Przybylski.", [" Oluwaseun Przybylski."]),

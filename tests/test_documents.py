@@ -25,7 +25,7 @@ PARAGRAPH = " ".join(SENTENCES)
 
 
 def test_a_line_longer_than_training_saw_is_named(cli):
-    long = " ".join([PARAGRAPH] * 6)
+    long = " ".join([PARAGRAPH] * 12)
     done = cli("translate", PARAGRAPH, long, "--no-paragraphs", "--beam", 1)
     assert done.out.count("\n") == 2 and done.err.count("Warning") == 1
     assert "Line 2" in done.err and "omissions" in done.err

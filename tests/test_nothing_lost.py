@@ -5,8 +5,10 @@ import warnings
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torch.nn.functional import one_hot
 
 from allyouneed import Tokenizer, Translator, evaluate, toy
 from allyouneed._support.capitals import in_ordinary_case
@@ -17,7 +19,7 @@ from allyouneed.corpus import load_corpus
 from allyouneed.evaluation import score
 from allyouneed.info import ModelInfo
 from allyouneed.search import Hypothesis
-from allyouneed.tokenizer import normalize
+from allyouneed.tokenizer import EOS, normalize
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 RECORD = Path(__file__).parents[1] / "experiments/results/record"
@@ -307,3 +309,21 @@ def test_long_runs_of_literals_are_no_trouble(bundled):
     lines = ["7 " * 50_000 + "8", "." * 100_000]
     assert bundled.translate(lines) == lines
     assert Disguise(f"A {'🐶' * 200} runs.", True).text == "A {x} runs."
+
+
+def test_with_no_recorded_ratio_a_script_in_bytes_gets_more_room():
+    translator = Translator.load(device="cpu")
+    translator.length_ratio, text = None, "собака " * 5 + "біжить"
+    tokens = [*translator.tokenizer.encode(text), EOS]
+
+    def decode(target, state):  # a model that always writes that text
+        state.length += 1
+        wanted = tokens[min(state.length, len(tokens)) - 1]
+        return torch.full((len(target), 1), wanted)
+
+    translator.model.decode = decode
+    size = len(translator.tokenizer)
+    translator.model.embedding.logits = lambda x: 99.0 * one_hot(x, size)
+    line = "The dog is running in the big park today."
+    assert len(tokens) > len(translator.tokenizer.encode(line)) + 51
+    assert translator.translate([line], beam=1) == [text]

@@ -15,6 +15,7 @@ from allyouneed import Recipe, Translator, toy, train
 from allyouneed._run.description import usual_lengths
 from allyouneed._run.guard import has_checkpoint
 from allyouneed._run.plan import make_plan
+from allyouneed._run.validation import is_a_narrow_win, validate
 from allyouneed.corpus import load_corpus
 from allyouneed.monitor import read_log
 
@@ -227,3 +228,20 @@ def test_a_wordy_target_raises_the_length_limit(tmp_path, pairs, recipe):
     usual = train(pairs, tmp_path / "a", recipe=recipe, steps=1)
     longer = train(wordy, tmp_path / "b", recipe=recipe, steps=1)
     assert longer.length_ratio > 2 * usual.length_ratio
+
+
+@pytest.mark.parametrize(
+    ("behind", "loss", "wins"),
+    [(0.5, 0.9, True), (0.5, 1, False), (2, 0.9, False)],
+)
+def test_within_noise_the_loss_decides(
+    tmp_path, finished_run, pairs, behind, loss, wins
+):
+    run, data, *_ = make_plan(tmp_path, pairs, init=finished_run)
+    start = validate(
+        Translator.load(finished_run, "cpu"), data.validation, 240
+    )
+    run = replace(run, best_chrf=30.0)
+    scores = {"validation_chrf": 30 - behind}
+    scores["validation_loss"] = loss * start["validation_loss"]
+    assert is_a_narrow_win(finished_run, run, data, scores) == wins

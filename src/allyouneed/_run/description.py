@@ -65,7 +65,11 @@ def completed(
         run.info,
         version=__version__,
         data=(run.info.data or {}) | amounts,
-        validation={"pairs": len(data.validation), "beam": 1, **validation},
+        validation={
+            "pairs": len(data.validation),
+            "beam": run.validation_beam,
+            **validation,
+        },
         training={
             "step": run.step,
             "seed": run.seed,

@@ -57,6 +57,11 @@ class Run:
             return self.step / self.length.amount
         return self.elapsed / (60 * self.length.amount)
 
+    @property
+    def validation_beam(self) -> int:
+        """Greedy search is quick, but misjudges fine-tuning's small gains."""
+        return self.recipe.beam if self.inputs.init else 1
+
     def advanced(
         self, groups: int, tokens: int, seconds: float, elapsed: float
     ) -> Self:

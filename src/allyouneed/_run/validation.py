@@ -26,9 +26,9 @@ from .step import Learner
 
 @torch.no_grad()
 def validate(
-    translator: Translator, pairs: list[Pair], tokens: int
+    translator: Translator, pairs: list[Pair], tokens: int, beam: int = 1
 ) -> dict[str, float]:
-    """Greedy scores, and the loss per token without smoothing or dropout."""
+    """BLEU and chrF, and the loss per token without smoothing or dropout."""
     model = translator.model.eval()
     objective, device = Objective(model, 0.0), model.embedding.weight.device
     examples, _ = encode_pairs(pairs, translator.tokenizer, sys.maxsize)
@@ -38,7 +38,11 @@ def validate(
     with warnings.catch_warnings():  # a young model fails in every way
         warnings.filterwarnings("ignore", module="allyouneed")
         translations = translator.translate(
-            sources, beam=1, batch_size=256, paragraphs=False, repair=False
+            sources,
+            beam=beam,
+            batch_size=256 // beam,
+            paragraphs=False,
+            repair=False,
         )
         scores = score(translations, references)
     return {
@@ -50,7 +54,7 @@ def validate(
 
 def judged(translator: Translator, run: Run, data: Data) -> dict[str, float]:
     tokens = run.recipe.batch_tokens // run.recipe.micro_batches
-    scores = validate(translator, data.validation, tokens)
+    scores = validate(translator, data.validation, tokens, run.validation_beam)
     loss, bleu, chrf = scores.values()
     say(
         f"Step {run.step:,}: validation loss {loss:.2f}, BLEU {bleu:.1f}, "
@@ -66,6 +70,24 @@ def judged(translator: Translator, run: Run, data: Data) -> dict[str, float]:
 
 def is_the_start(kept: Translator, run: Run) -> bool:
     return bool(run.inputs.init) and checksum(kept.model) == run.inputs.init
+
+
+def is_a_narrow_win(
+    out: Path, run: Run, data: Data, scores: dict[str, float]
+) -> bool:
+    """Where chrF can't tell a model from its start, the steadier loss does."""
+    noise = 5 / math.sqrt(len(data.validation))  # 0.7 on fifty sentences
+    behind = run.best_chrf - scores["validation_chrf"]
+    if not (run.inputs.init and 0 < behind < noise):
+        return False
+    kept = Translator.load(out, "cpu")
+    if not is_the_start(kept, run) or len(kept.tokenizer) != len(
+        data.tokenizer
+    ):
+        return False
+    tokens = run.recipe.batch_tokens // run.recipe.micro_batches
+    before = validate(kept, data.validation, tokens)["validation_loss"]
+    return scores["validation_loss"] < 0.99 * before
 
 
 def validate_and_keep(
@@ -89,6 +111,8 @@ def validate_and_keep(
         run, data
     )
     scores = judged(translator, run, data)
+    if is_a_narrow_win(out, run, data, scores):
+        best = scores["validation_chrf"]
     if scores["validation_chrf"] >= best:
         translator.info = completed(run, data, scores, str(learner.precision))
         with resumable(out):

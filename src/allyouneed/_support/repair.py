@@ -20,6 +20,14 @@ def whole_beam(beam: int, alpha: float) -> Search:
     return search
 
 
+def is_cut_in_bytes(job: Job, answer: Answer) -> bool:
+    """Any other that reaches its limit is likely to be repeating itself."""
+    if CUT not in answer.faults:
+        return False
+    pieces = job.tokenizer.pieces(job.tokenizer.encode(answer.text))
+    return sum(piece.startswith("<0x") for piece in pieces) > len(pieces) / 2
+
+
 def repaired(job: Job, answers: list[Answer], beam: int) -> list[Answer]:
     answers, sentences = list(answers), job.sentences
     search = whole_beam(beam, job.translator.length_penalty)
@@ -29,7 +37,7 @@ def repaired(job: Job, answers: list[Answer], beam: int) -> list[Answer]:
         return len(lost) + len(answer.faults)
 
     if job.translator.length_ratio is None:  # as in folders of version 0.1
-        cut = [i for i, answer in enumerate(answers) if CUT in answer.faults]
+        cut = [i for i, a in enumerate(answers) if is_cut_in_bytes(job, a)]
         again = job.search(
             [sentences[i] for i in cut], search, beam, BYTES_RATIO
         )
