@@ -123,3 +123,14 @@ def test_the_manual_quotes_the_sizes_and_the_cost_of_preparing():
             for c in (run["preparing"], run["resuming"])
         )
         assert f"| {run['text_mb']:,} MB | {' | '.join(costs)} |" in page
+
+
+def test_the_manual_quotes_the_repairs_and_the_fine_tuning():
+    page = (ROOT / "book/manual/command-line.md").read_text(encoding="utf-8")
+    repairs = result("repairs")
+    for name, off in repairs["off"].items():
+        assert f"| {off:.1f} | {repairs['on'][name]:.1f} |" in page
+    page = (ROOT / "book/manual/own-text.md").read_text(encoding="utf-8")
+    for run in result("fine-tuning")["runs"]:
+        for test in run["news"], run["captions"]:
+            assert f"| {test['bleu']:.1f}, {test['chrf']:.1f} |" in page
