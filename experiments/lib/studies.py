@@ -115,6 +115,14 @@ def twice_as_long():
         yield f"{name}-twice-as-long", Run(load_recipe(name), 3)
 
 
+def converged():
+    """Nineteen passes over the corpus, with more dropout to suit them."""
+    longer = {"steps": 4000, "validate_every": 400, "dropout": 0.2}
+    yield "baseline-converged", Run(changed(BASELINE, **longer))
+    for name in "rnn", "convs2s":
+        yield f"{name}-converged", Run(changed(load_recipe(name), **longer))
+
+
 def coverage():
     for kind in "intra", "none":
         yield f"rnn-{kind}", Run(changed(short("rnn"), attention=kind), 3)
@@ -216,6 +224,7 @@ STUDIES = {
         also_tried,
         rivals,
         twice_as_long,
+        converged,
         coverage,
         feed_forward,
         convolution,
