@@ -1,87 +1,57 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Start
+  - caption: I. Build it
     chapters:
       - file: chapters/tour
-  - caption: Text
-    chapters:
-      - file: chapters/subwords
-      - file: chapters/toy-grammar
-      - file: chapters/corpora
-      - file: chapters/batches
-  - caption: Model
-    chapters:
+      - file: chapters/one-page
+      - file: chapters/embeddings
       - file: chapters/why-attention
       - file: chapters/attention
-      - file: chapters/many-heads
-      - file: chapters/embeddings
-      - file: chapters/layers
-      - file: chapters/configuration
-      - file: chapters/transformer
-  - caption: Learning
-    chapters:
-      - file: chapters/loss
-      - file: chapters/optimisers
-      - file: chapters/search
-      - file: chapters/devices
-      - file: chapters/evaluation
-  - caption: A real run
-    chapters:
-      - file: chapters/consistency
-      - file: chapters/recipes
-      - file: chapters/many-devices
-      - file: chapters/step
+      - file: chapters/multi-head-attention
+      - file: chapters/positional-encoding
+      - file: chapters/block
+      - file: chapters/encoder-decoder
       - file: chapters/training
+      - file: chapters/decoding
+      - file: chapters/write-your-own
       - file: chapters/planted-bugs
       - file: chapters/multi30k
-      - file: chapters/ladder
       - file: chapters/explain
-      - file: chapters/fast
-  - caption: Your own text
+  - caption: II. From translation to language models
     chapters:
-      - file: chapters/your-text
-  - caption: Evidence
-    chapters:
-      - file: chapters/recurrent
-      - file: chapters/convs2s
-      - file: chapters/bytenet
-      - file: chapters/layer-costs
-      - file: chapters/comparison
-      - file: chapters/coverage
-      - file: chapters/crossing
-      - file: chapters/feed-forward
-      - file: chapters/head-count
-      - file: chapters/scale
-      - file: chapters/longer-sentences
-      - file: chapters/warm-up
-      - file: chapters/table-3
-      - file: chapters/own-architecture
-  - caption: Afterwards
-    chapters:
-      - file: chapters/family
-      - file: chapters/published
+      - file: chapters/train-a-gpt
       - file: chapters/generation
       - file: chapters/gpt2
-      - file: chapters/pretraining
-      - file: chapters/bert
-      - file: chapters/t5
-      - file: chapters/bart
-      - file: chapters/vit
-      - file: chapters/whisper
+      - file: chapters/rope
       - file: chapters/long-sequences
-      - file: chapters/rotary-and-groups
+      - file: chapters/bert
+      - file: chapters/t5-and-bart
+      - file: chapters/vit-and-whisper
       - file: book/onwards
-  - caption: Appendix
+  - caption: III. Experiments
     chapters:
-      - file: chapters/export
-      - file: chapters/paper-and-code
-      - file: chapters/torchtext
-      - file: book/notation
-      - file: book/glossary
-      - file: book/references
+      - file: chapters/baselines
+      - file: chapters/race
+      - file: chapters/attention-ablations
+      - file: chapters/block-ablations
+      - file: chapters/table-3
+      - file: chapters/ladder
+      - file: chapters/own-architecture
+  - caption: IV. Make it fast
+    chapters:
+      - file: chapters/package-model
+      - file: chapters/batching
+      - file: chapters/loss
+      - file: chapters/muon
+      - file: chapters/search
+      - file: chapters/training-loop
+      - file: chapters/devices
+      - file: chapters/many-devices
+      - file: chapters/benchmarks
   - caption: Manual
     chapters:
+      - file: chapters/your-text
       - file: book/manual/command-line
       - file: book/manual/own-text
       - file: book/manual/python
@@ -93,3 +63,10 @@ parts:
       - file: book/manual/devices
       - file: book/manual/repository
       - file: book/manual/publishing
+  - caption: Appendix
+    chapters:
+      - file: book/notation
+      - file: book/glossary
+      - file: chapters/paper-and-code
+      - file: chapters/torchtext
+      - file: book/references

@@ -102,18 +102,41 @@ def set_up(names):
     write_set_up([notebook_path(name) for name in names])
 
 
-def new_module(**options):
-    """nbdev would add `#| export name` to an existing module. We begin one."""
-    return ModuleMaker(**options | {"is_new": True})
+def chapters():
+    """The names of all notebooks, in the book's order."""
+    contents = (ROOT / "_toc.yml").read_text(encoding="utf-8")
+    listed = re.findall(r"chapters/(\S+)", contents)
+    return [name for name in listed if notebook_path(name).exists()]
+
+
+def with_companions(names):
+    """Several chapters write `plain`, so they are exported together."""
+    builders = [
+        name
+        for name in chapters()
+        if "#| export plain" in notebook_path(name).read_text(encoding="utf-8")
+    ]
+    others = [name for name in names if name not in builders]
+    return others if others == names else [*builders, *others]
+
+
+def module_maker(dest, name, **options):
+    """The first chapter to name a module begins it, and later ones add."""
+    begun = (dest / f"{name.replace('.', '/')}.py").exists()
+    return ModuleMaker(dest, name, **options | {"is_new": not begun})
 
 
 def finished(path, text):
     """A module as it should read: with no trace of the cells' borders."""
     text = re.sub(r"(?m)^# %% .*\n", "", text)
-    if any(part.startswith("_") for part in path.parts):  # promises nothing
+    if path.name == "plain.py":
+        text = re.sub(
+            r"File to edit: .*", "Edit the chapters of Part I.", text
+        )
+    if path.name == "plain.py" or any(p.startswith("_") for p in path.parts):
         text = re.sub(r"__all__ = \[[^]]*]\n", "", text)
     if text.startswith(GENERATED):  # a chapter's second module
-        docstring = re.search(r'(?m)^""".*"""\n\n*', text)[0]
+        docstring = re.search(r'(?ms)^""".*?"""\n\n*', text)[0]
         text = docstring + text.replace(docstring, "", 1)
     return text
 
@@ -126,9 +149,9 @@ def exported(names):
         (root / "chapters").mkdir()
         (root / PACKAGE).mkdir(parents=True)
         (root / PACKAGE / "__init__.py").touch()
-        for name in names:
+        for name in with_companions(names):
             copy = shutil.copy(notebook_path(name), notebook_path(name, root))
-            nb_export(copy, lib_path=root / PACKAGE, mod_maker=new_module)
+            nb_export(copy, lib_path=root / PACKAGE, mod_maker=module_maker)
         for path in (root / PACKAGE).rglob("*.py"):
             text = path.read_text(encoding="utf-8")
             path.write_text(
@@ -144,7 +167,9 @@ def exported(names):
 
 def export(names):
     for path, text in exported(names).items():
-        (ROOT / path).write_text(text, encoding="utf-8")
+        path = ROOT / path
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8")
 
 
 def check(names):
@@ -178,5 +203,4 @@ if __name__ == "__main__":
     commands["set-up"] = set_up
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
-    everything = sorted(p.stem for p in (ROOT / "chapters").glob("*.ipynb"))
-    commands[sys.argv[1]](sys.argv[2:] or everything)
+    commands[sys.argv[1]](sys.argv[2:] or chapters())
