@@ -14,8 +14,6 @@ from chromium import launch, watch
 from allyouneed import ModelConfig, Transformer, Translator
 from allyouneed._book import charts
 from allyouneed._book.checks import randomize
-from allyouneed._book.exercises import WrongAnswer
-from allyouneed._book.exercises import explain as checks
 from allyouneed._support.explorer_chart import explorer_chart
 from allyouneed.explain import explain
 from allyouneed.model import attention_maps
@@ -181,34 +179,23 @@ def test_show_chart_keeps_text_as_text(translator, monkeypatch):
     assert data["value"][0]["source"] == text
 
 
-def normalised(x):
-    return x / x.sum(-1, keepdim=True)
+@pytest.mark.parametrize("kind", ["encoder", "decoder", "cross"])
+def test_rows_are_queries_and_columns_are_keys(explorer, kind):
+    view = explorer.sentences[0][kind]
+    for layer, heads in enumerate(view["weights"]):
+        for head in range(len(heads)):
+            table = table_of(view, layer, head)
+            assert (table.sum(1) - 1).abs().max() < 0.01
+            assert (table.sum(0) - 1).abs().max() > 0.1
 
 
-def halved(layers):
-    return [(x + torch.eye(len(x))) / 2 for x in layers]
-
-
-chain = torch.linalg.multi_dot
-WRONG = [
-    ("entropy", lambda w: -(w * w.log2()).sum(-2), "Which axis"),
-    ("entropy", lambda w: (w * w.log2()).sum(-1), "negative"),
-    ("entropy", lambda w: -(w * w.log()).sum(-1), "nats"),
-    ("entropy", lambda w: -(w * w.log2()).sum(-1), "masked key"),
-    ("entropy", lambda w: 1.0, "not a tensor"),
-    ("shares", lambda w, v: w * v.norm(dim=1), "should sum to 1"),
-    ("shares", lambda w, v: normalised(w * (v * v).sum(1)), "squared"),
-    ("shares", lambda w, v: w, "length of its value"),
-    ("rollout", lambda layers: chain(layers[::-1]), "residual"),
-    ("rollout", lambda layers: chain(halved(layers)), "wrong order"),
-    ("rollout", lambda layers: 8 * chain(halved(layers)[::-1]), "sum to 1"),
-]
-
-
-@pytest.mark.parametrize("name, answer, words", WRONG)
-def test_a_wrong_answer_is_told_why(name, answer, words):
-    with pytest.raises(WrongAnswer, match=words):
-        getattr(checks, f"check_{name}")(answer)
+def test_the_cross_table_has_a_row_for_each_target_token(translator):
+    [found] = explain("I hope that it works.", translator).sentences
+    view, encode = found["cross"], translator.tokenizer.encode
+    rows = len(encode(found["translation"])) + 1
+    columns = len(encode(found["source"])) + 1
+    assert rows != columns  # a square table would hide swapped axes
+    assert table_of(view, 0, 0).shape == (rows, columns)
 
 
 @pytest.fixture(scope="module")

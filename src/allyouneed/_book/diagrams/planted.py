@@ -1,4 +1,4 @@
-"""The evidence in the cases of "Planted bugs"."""
+"""Figures for the chapter "Planted bugs"."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -16,25 +16,15 @@ from allyouneed._book.figures import (
 
 
 def losses(
-    sound: Sequence[float],
-    suspect: Sequence[float],
-    name: str,
-    start: int = 0,
-    since: int = 0,
+    correct: Sequence[float], suspect: Sequence[float], name: str
 ) -> Figure:
-    """Two loss curves from step `since`. The suspect's begins at `start`."""
+    """The loss at each step of a correct run and of a faulty one."""
     figure, axes = plot(height=2.6)
-    end = start + len(suspect)
-    axes.plot(
-        range(since + 1, end + 1),
-        sound[since:end],
-        color=BLUE,
-        linewidth=1.1,
-        label="the book's code",
-    )
-    steps = range(start + 1, end + 1)
+    steps = range(1, len(correct) + 1)
+    axes.plot(steps, correct, color=BLUE, linewidth=1.1, label="plain")
     axes.plot(steps, suspect, color=RED, linewidth=2, label=name)
     axes.set(xlabel="step", ylabel="loss per target token (nats)")
+    axes.set_ylim(bottom=0)
     axes.legend()
     return figure
 
@@ -46,12 +36,12 @@ def line_up(
     top = 0.45 * len(failed)
     figure, axes = canvas(7.0, top + 0.5)
     for column, check in enumerate(checks):
-        x = 2.6 + 1.22 * column
-        label(axes, (x, top + 0.25), check)
+        x = 2.45 + 1.0 * column
+        label(axes, (x, top + 0.25), check.removeprefix("check_"))
         for row, names in enumerate(failed.values()):
             centre = x, top - 0.2 - 0.45 * row
             if check in names:
-                box(axes, centre, (1.05, 0.35), "fails", RED)
+                box(axes, centre, (0.85, 0.35), "fails", RED)
             else:
                 label(axes, centre, "passes", color=GREY)
     for row, name in enumerate(failed):

@@ -67,33 +67,3 @@ def check_shares(shares: Callable[[Tensor, Tensor], Tensor]) -> None:
         "A key's share should grow with its weight and with the length of "
         "its value, in proportion to each.",
     )
-
-
-@exercise
-def check_rollout(rollout: Callable[[list[Tensor]], Tensor]) -> None:
-    """Attention through three layers, each averaged with the identity."""
-    a, b, c = (3 * torch.randn(3, 5, 5)).softmax(-1)
-    first, second, third = ((x + torch.eye(5)) / 2 for x in (a, b, c))
-    wanted = third @ second @ first
-    found = rollout([a.clone(), b.clone(), c.clone()])
-    expect_shape(found, (5, 5))
-    expect(
-        not close(found, c @ b @ a) and not close(found, a @ b @ c),
-        "That leaves out the residual connection, by which each position "
-        "keeps its own vector.",
-    )
-    expect(
-        not close(found, first @ second @ third),
-        "The layers are in the wrong order. If the first turns X into A X, "
-        "on which side does the second multiply?",
-    )
-    expect(
-        close(found.sum(-1), torch.ones(5)),
-        "The rows don't sum to 1. Does each layer's, once the identity is "
-        "in? And is the product a matrix product?",
-    )
-    expect(
-        close(found, wanted),
-        "Every layer should take part, half as its weights and half as the "
-        "identity.",
-    )
