@@ -19,7 +19,7 @@ from lib.provenance import RESULTS, write_result
 from lib.studies import BASELINE, STUDIES
 from lib.turns import take_turns
 
-NAMES = ["baseline", "ladder-norm-before", "five-rounds"]
+NAMES = ["baseline", "ladder-norm-before"]
 NAMES += ["rnn-x1", "convs2s-x1", "bytenet-x1"]
 
 

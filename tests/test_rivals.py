@@ -1,6 +1,7 @@
-"""The rivals keep the Transformer's promises, from a recipe to a search."""
+"""The baselines match their equations, and work where a Transformer does."""
 
 import json
+import math
 import shutil
 from dataclasses import fields, replace
 
@@ -8,19 +9,25 @@ import pytest
 import safetensors.torch
 import torch
 from comparing import assert_same_run
+from torch import nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
+from torch.utils.flop_counter import FlopCounterMode
 
 from allyouneed import Recipe, Translator, train
+from allyouneed._book import toy_task
 from allyouneed._book.checks import randomize
 from allyouneed._book.rivals import faults
 from allyouneed._run.step import Learner
+from allyouneed._run.team import Team
 from allyouneed.architectures import build_model
 from allyouneed.batching import Batch, Example, pad
 from allyouneed.loss import Objective
 from allyouneed.optim import split_parameters
 from allyouneed.recipe import load_recipe
+from allyouneed.rivals import bytenet, convs2s, rnn
 from allyouneed.search import beam_search
-from allyouneed.tokenizer import BOS, EOS
+from allyouneed.tokenizer import BOS, EOS, PAD
 
 NAMES = ["rnn", "convs2s", "bytenet"]
 SMALL = {"rnn": {"d_state": 12}, "convs2s": {"channels": 12}, "bytenet": {}}
@@ -54,6 +61,185 @@ def model(request):
 
 def test_future_padding_cache_and_batch_change_nothing(model):
     assert faults(model) == []
+
+
+def test_the_checks_notice_a_fault_in_each_model(monkeypatch):
+    monkeypatch.setattr(rnn, "_backwards", lambda x, lengths: x.flip(1))
+    assert "padding" in faults(random_model("rnn"))
+
+    model = random_model("convs2s")
+    second = model.encoder.layers[1]
+    with second.register_forward_pre_hook(lambda layer, args: args[:1]):
+        assert "padding" in faults(model)
+    model.decoder.layers[0].causal = False
+    assert "future" in faults(model)
+
+    def by_the_batch(source, stretch, right=bytenet._stretched):
+        longer, own = right(source, stretch)
+        return longer, own.any(0).expand_as(own)
+
+    monkeypatch.setattr(bytenet, "_stretched", by_the_batch)
+    assert "padding" in faults(random_model("bytenet"))
+
+
+def assert_same_with_gradients(found, wanted, leaves):
+    assert_close(found, wanted)
+    assert_close(
+        torch.autograd.grad(found.square().sum(), leaves),
+        torch.autograd.grad(wanted.square().sum(), leaves),
+        atol=1e-4,
+        rtol=1e-4,
+    )
+
+
+def test_the_encoders_lstm_is_pytorchs_on_a_packed_batch():
+    ours = random_model("rnn").encoder[0].sublayer
+    theirs = nn.LSTM(16, 6, batch_first=True, bidirectional=True)
+    back = {f"{k}_reverse": v for k, v in ours.leftwards.state_dict().items()}
+    theirs.load_state_dict(ours.rightwards.state_dict() | back)
+    x, lengths = torch.randn(2, 5, 16), torch.tensor([5, 3])
+    packed, _ = theirs(pack_padded_sequence(x, lengths, batch_first=True))
+    wanted = ours.output(pad_packed_sequence(packed, batch_first=True)[0])
+    real = torch.arange(5) < lengths[:, None]
+    assert_close(ours(x, lengths)[real], wanted[real])
+
+
+def intra_weights(scores):
+    powers, weights = scores.exp(), []
+    for t in range(len(scores)):
+        divided = powers[t] / (powers[:t].sum(0) if t else 1)
+        weights.append(divided / divided.sum())
+    return torch.stack(weights)
+
+
+@pytest.mark.parametrize("kind", ["additive", "intra"])
+def test_recurrent_attention_follows_its_equations(kind):
+    part = random_model("rnn", attention=kind).attention.sublayer
+    x, memory = torch.randn(1, 11, 16).split([4, 7], dim=1)
+    mask, real = (torch.arange(7) < 5)[None, None], memory[0, :5]
+    found = part(x, part.key(memory), memory, mask, {})[0]
+    sums = [part.query(s) + part.key(r) for s in x[0] for r in real]
+    scores = (torch.stack(sums).tanh() @ part.v).view(4, 5)
+    weights = intra_weights(scores) if kind == "intra" else scores.softmax(-1)
+    wanted = part.output(weights @ real)
+    assert_same_with_gradients(found, wanted, list(part.parameters()))
+
+
+def conv1d(layer, x, padding, dilation=1):
+    w, b = layer.parameters()
+    filters = w.unflatten(1, (3, -1)).mT
+    padded = nn.functional.pad(x.mT, padding)
+    return nn.functional.conv1d(padded, filters, b, dilation=dilation).mT
+
+
+@pytest.mark.parametrize("gap", [1, 2])
+@pytest.mark.parametrize("causal", [False, True])
+def test_a_convolution_is_pytorchs(causal, gap):
+    layer = convs2s.Convolution(4, 6, 3, causal, gap).double()
+    x = torch.randn(2, 7, 4, dtype=torch.float64, requires_grad=True)
+    wanted = conv1d(layer, x, (2 * gap, 0) if causal else (gap, gap), gap)
+    assert_same_with_gradients(layer(x), wanted, [x, *layer.parameters()])
+
+
+def test_convs2s_follows_its_equations():
+    def gated(layer, x, padding):
+        a, b = conv1d(layer, x, padding).chunk(2, dim=-1)
+        return a * b.sigmoid()
+
+    model, r = random_model("convs2s"), math.sqrt(0.5)
+    encoder, decoder = model.encoder, model.decoder
+    source, target = torch.tensor([[5, 9, 4, EOS, PAD], [BOS, 6, 11, 8, 4]])
+    e = model.embedding(source[:4]) + encoder.positions.weight[:4]
+    g = model.embedding(target) + decoder.positions.weight[:5]
+    x = encoder.widen(e)
+    for layer in encoder.layers:
+        x = r * (x + gated(layer, x, (1, 1)))
+    z = encoder.norm(encoder.narrow(x))
+    x = decoder.widen(g)
+    for layer, look in zip(decoder.layers, model.attentions, strict=True):
+        h = gated(layer, x, (2, 0))
+        a = (r * (look.query(h) + g) @ z.T / math.sqrt(16)).softmax(-1)
+        context = math.sqrt(4) * a @ (r * (z + e))
+        x = r * (x + r * (h + look.output(context)))
+    wanted = model.embedding.logits(decoder.norm(decoder.narrow(x)))
+    assert_close(model(source[None], target[None])[0], wanted)
+
+
+@torch.no_grad()
+def test_gated_convolutions_start_by_keeping_the_variance():
+    torch.manual_seed(0)
+    x = 0.1 * torch.randn(4, 100, 64)
+    layer = convs2s.GatedConvolution(64, 3, causal=False, kept=0.8)
+    after_dropout = layer(nn.functional.dropout(x, 0.2))
+    assert after_dropout.var() / x.var() == pytest.approx(1, abs=0.08)
+    for _ in range(20):
+        x = convs2s._sum(x, convs2s.GatedConvolution(64, 3, causal=False)(x))
+        assert 0.07 < x.std() < 0.15
+
+
+def test_convs2s_refuses_more_tokens_than_it_has_positions():
+    model = random_model("convs2s", max_positions=20)
+    with pytest.raises(ValueError, match="21 tokens.*max_positions"):
+        model.encode(torch.full((1, 21), 5))
+
+
+def test_bytenet_stretches_each_source_by_its_own_length():
+    state = random_model("bytenet").encode(
+        pad([[5, 6, 7, 8, EOS], [9, 4, EOS]])
+    )
+    assert state.source[0].any(-1).sum(1).tolist() == [6, 4]
+
+
+def test_bytenets_cache_holds_only_what_its_windows_reach():
+    model = random_model("bytenet")
+    state = model.encode(pad([[5, EOS]]))
+    model.decode(torch.full((1, 100), 5), state)
+    assert [kept.size(1) for kept in state.cache.values()] == [2, 4, 8, 2, 4]
+
+
+def test_bytenets_work_is_linear_in_the_length_and_attentions_is_not():
+    def work(name, length):
+        model, tokens = random_model(name), torch.full((1, length), 5)
+        with FlopCounterMode(display=False) as counter:
+            model.decode(tokens, model.encode(tokens))
+        return counter.get_total_flops()
+
+    assert work("bytenet", 40) == 2 * work("bytenet", 20)
+    assert work("convs2s", 40) > 2 * work("convs2s", 20)
+
+
+@pytest.mark.parametrize(("name", "count"), [("rnn", 1), ("convs2s", 3)])
+def test_attention_weights_are_recorded_on_request(name, count):
+    model, record = random_model(name), []
+    model.decode(BATCH.target_in, model.encode(BATCH.source), record)
+    assert len(record) == count
+    for weights in record:
+        assert_close(weights.sum(-1), torch.ones(BATCH.target_in.shape))
+        assert not weights.mT[BATCH.source == PAD].any()
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("rnn", {"d_state": 48, "encoder_layers": 1}),
+        ("rnn", {"d_state": 48, "encoder_layers": 1, "attention": "intra"}),
+        ("convs2s", {"channels": 48, "decoder_layers": 2}),
+    ],
+)
+def test_a_model_with_attention_learns_the_toy_grammar(name, changes):
+    torch.manual_seed(0)
+    sizes = {"vocab_size": len(toy_task.vocabulary), "d_model": 32}
+    config = replace(load_recipe(name).model, dropout=0, **sizes, **changes)
+    model, steps = build_model(config), 200
+    recipe = Recipe(label_smoothing=0.0, weight_decay=0.0)
+    learner = Learner(model, recipe, Team(torch.device("cpu")))
+    examples = [Example([*s, EOS], [*t, EOS]) for s, t in toy_task.examples]
+    for step in range(steps):
+        rate = min((step + 1) / 10, 1, 2 * (1 - step / steps))
+        learner.step([examples[32 * step : 32 * (step + 1)]], rate)
+    batch = Batch.of(examples[-200:])
+    right = model(batch.source, batch.target_in).argmax(-1) == batch.target_out
+    assert right[batch.target_out != PAD].float().mean() > 0.85
 
 
 def test_every_source_token_matters(model):

@@ -55,12 +55,3 @@ def test_every_seed_of_a_recipe_is_read_and_no_other_recipe():
     assert all(run["recipe"] == runs[0]["recipe"] for run in runs)
     with pytest.raises(FileNotFoundError):
         grid.seeds("no-such-recipe")
-
-
-def test_only_the_changed_settings_are_listed():
-    def run(norm, **fields):
-        return {"recipe": {"model": {"norm": norm, "heads": 4}, **fields}}
-
-    before = run("after", warmup=50, validate_every=1)
-    after = run("before", warmup=4000, validate_every=2)
-    assert grid.changes(before, after) == "`norm` before, `warmup` 4,000"

@@ -83,16 +83,6 @@ def regularisers():
         yield f"few-{name}", Run(recipe, 1, "few_captions")
 
 
-def also_tried():
-    adam = dict(ladder())["ladder-norm-before"].recipe
-    adam = changed(adam, schedule="linear", weight_decay=0.1)
-    adam = changed(adam, average_last=1, length_penalty=1.0)
-    yield "adam-linear-decay", Run(adam, 1)
-    yield "hasty-adam", Run(changed(adam, warmup=50, adam_rate=0.008), 1)
-    yield "averaged", vary(1, average_last=5)
-    yield "five-rounds", vary(1, muon_rounds=5)
-
-
 def at_rate(recipe, factor):
     adam, muon = recipe.adam_rate * factor, recipe.muon_rate * factor
     return changed(recipe, adam_rate=adam, muon_rate=muon, validate_every=100)
@@ -221,7 +211,6 @@ STUDIES = {
     for study in (
         ladder,
         regularisers,
-        also_tried,
         rivals,
         twice_as_long,
         converged,

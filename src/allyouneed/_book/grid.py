@@ -120,20 +120,3 @@ def settings(run: dict[str, Any]) -> dict[str, Any]:
     """A run's recipe, with its model's fields among the others."""
     fields = dict(run["recipe"])
     return {**fields.pop("model"), **fields}
-
-
-def changes(before: dict[str, Any], after: dict[str, Any]) -> str:
-    """The settings in which one run departs from another, in Markdown."""
-    old = settings(before)
-    return ", ".join(
-        f"`{field}` {_setting(value)}"
-        for field, value in settings(after).items()
-        # How often we look has no effect on what is learned.
-        if field != "validate_every" and value != old.get(field, 0)
-    )
-
-
-def _setting(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.3g}"
-    return f"{value:,}" if type(value) is int else str(value).lower()

@@ -47,13 +47,11 @@ class Recurrent(nn.Module):
 
 
 class Convolution(nn.Module):
-    """Each position reads itself and its neighbours, `gap` places apart."""
+    """Each position reads itself and its neighbours."""
 
-    def __init__(self, d_model: int, gap: int = 1) -> None:
+    def __init__(self, d_model: int) -> None:
         super().__init__()
-        self.filters = nn.Conv1d(
-            d_model, d_model, KERNEL, padding="same", dilation=gap
-        )
+        self.filters = nn.Conv1d(d_model, d_model, KERNEL, padding="same")
 
     def forward(self, x: Tensor) -> Tensor:
         output: Tensor = self.filters(x.mT)

@@ -1,1 +1,1 @@
-"""The systems that the Transformer replaced, exported from their chapters."""
+"""The baselines: the recurrent and convolutional translators of 2017."""

@@ -77,17 +77,36 @@ def _draw(axes: Axes, lines: Mapping[str, Sequence[Line]]) -> None:
 
 def curves(
     panels: Mapping[tuple[str, str], Mapping[str, Sequence[Line]]],
-    ticks: Mapping[float, str] | None = None,
 ) -> Figure:
     """A panel for each (x label, y label): seeds thin, their mean thick."""
     figure, _ = plot(1, len(panels), height=3.2)
     for axes, ((x, y), lines) in zip(figure.axes, panels.items(), strict=True):
         _draw(axes, lines)
         axes.set(xlabel=x, ylabel=y)
-        if ticks:
-            axes.set_xticks(list(ticks), list(ticks.values()), size=9)
     _legend_above(figure)
     return figure
+
+
+def progress(recipes: Mapping[str, str]) -> Figure:
+    """Validation BLEU and loss during training, for each seed of a recipe."""
+
+    def line(run: Run, key: str) -> Line:
+        log = [entry for entry in run["log"] if key in entry]
+        return [entry["step"] for entry in log], [entry[key] for entry in log]
+
+    keys = {
+        "validation BLEU, greedy": "validation_bleu",
+        "validation loss": "validation_loss",
+    }
+    return curves(
+        {
+            ("step", title): {
+                label: [line(run, key) for run in seeds(name)]
+                for label, name in recipes.items()
+            }
+            for title, key in keys.items()
+        }
+    )
 
 
 def trends(

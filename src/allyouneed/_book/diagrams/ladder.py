@@ -13,7 +13,7 @@ _Scores = Mapping[str, Sequence[float]]
 
 
 def climb(short: _Scores, long: _Scores) -> Figure:
-    """A bar for each rung's mean BLEU, and a dot for each of its seeds."""
+    """A bar for each recipe's mean BLEU, and a dot for each of its seeds."""
     rungs = {**short, **long}
     figure, axes = plot(height=0.32 * len(rungs) + 0.7)
     for row, (name, scores) in enumerate(rungs.items()):

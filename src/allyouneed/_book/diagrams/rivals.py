@@ -1,6 +1,6 @@
-"""The wiring of the three rivals, and where they look."""
+"""The wiring of the three baselines, and their receptive fields."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from matplotlib.axes import Axes
@@ -19,13 +19,10 @@ from allyouneed._book.figures import (
     arrow,
     box,
     canvas,
-    heatmap,
     label,
     plot,
     tint,
 )
-from allyouneed._book.rivals import words
-from allyouneed.toy import Sentence
 
 _TALL, _RISE = 0.36, 0.62
 
@@ -46,7 +43,7 @@ def _tower(axes: Axes, x: float, parts: Sequence[tuple[str, str]]) -> None:
 def recurrent() -> Figure:
     """The recurrent model, with its two routes from source to target."""
     figure, axes = canvas(6.4, 3.8)
-    both = "LSTMs, both ways", BLUE
+    both = "bidirectional LSTM", BLUE
     _tower(axes, 1.05, [("source", SKY), both, both, ("memory", BLUE)])
     decoder = [
         ("target so far", SKY),
@@ -89,23 +86,6 @@ def convs2s() -> Figure:
     return figure
 
 
-def looks(sentence: Sentence, maps: Mapping[str, Tensor]) -> Figure:
-    """Attention weights side by side, with the true alignment as rings."""
-    figure, panels = plot(1, len(maps), height=3.5, sharey=True)
-    rows, columns = words(sentence.target), [*words(sentence.source), "EOS"]
-    for axes, (title, weights) in zip(panels, maps.items(), strict=True):
-        side = "word being written" if axes is panels[0] else ""
-        image = heatmap(
-            axes, weights, rows, columns, ylabel=side, xlabel="source word"
-        )
-        rings = sentence.alignment, range(len(rows))
-        axes.scatter(*rings, s=70, facecolors="none", edgecolors=ORANGE)
-        axes.set_title(title)
-        axes.tick_params(labelsize=9)
-    figure.colorbar(image, ax=panels, label="weight", shrink=0.6)
-    return figure
-
-
 def _fan(
     axes: Axes,
     offsets: Sequence[Sequence[int]],
@@ -113,7 +93,7 @@ def _fan(
     length: int,
     colour: str,
 ) -> None:
-    """Rows of places, and the routes from the bottom row to one at the top."""
+    """Rows of positions, and the routes from the bottom row to one at the top."""
     reached = {top}
     for level in range(len(offsets), -1, -1):
         fills = [colour if i in reached else "white" for i in range(length)]
@@ -132,7 +112,7 @@ def _fan(
             reached = {below for _, below in links}
     levels = range(len(offsets) + 1)
     axes.set_yticks(levels, [f"layer {i}" if i else "input" for i in levels])
-    axes.set(xlabel="place", xticks=range(0, length, 2))
+    axes.set(xlabel="position", xticks=range(0, length, 2))
     axes.margins(y=0.1)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -145,8 +125,8 @@ def windows() -> Figure:
     )
     _fan(left, [(-1, 0, 1)] * 3, top=4, length=9, colour=BLUE)
     _fan(right, [(-2, -1, 0)] * 3, top=7, length=9, colour=ORANGE)
-    left.set_title("centred, for the source")
-    right.set_title("causal, for the target")
+    left.set_title("centred, for the encoder")
+    right.set_title("causal, for the decoder")
     return figure
 
 
@@ -161,30 +141,20 @@ def dilation() -> Figure:
 
 
 def unfolding() -> Figure:
-    """The decoder's columns on top of the encoder's, and beyond them."""
+    """ByteNet's decoder, standing on its encoder position by position."""
     figure, axes = canvas(7, 3.2)
-    source = ["I", "love", "drinking", "water", "EOS", "PAD"]
-    target = [
-        "BOS",
-        "Ich",
-        "trinke",
-        "sehr",
-        "gern",
-        "kaltes",
-        "Wasser",
-        "EOS",
-    ]
+    source = ["The", "cat", "finds", "the", "mouse", "EOS", "PAD"]
+    target = ["BOS", "Die", "Katze", "findet", "die", "Maus", "EOS"]
     xs = [1.25 + 0.87 * i for i in range(7)]
-    for x, word in zip(xs, source, strict=False):
+    for x, word in zip(xs, source, strict=True):
         label(axes, (x, 0.15), word, color=GREY if word == "PAD" else INK)
         arrow(axes, (x, 0.26), (x, 0.52))
         arrow(axes, (x, 0.88), (x, 1.15))
         box(axes, (x, 1.3), (0.76, 0.3), "", BLUE)
+    box(axes, (xs[3], 0.7), (5.98, _TALL), "encoder: centred", BLUE)
     middle = (xs[0] + xs[5]) / 2
-    box(axes, (middle, 0.7), (5.11, _TALL), "encoder: centred", BLUE)
-    box(axes, (xs[6], 1.3), (0.76, 0.3), "zeros", GREY)
-    box(axes, (xs[3], 2.35), (5.98, _TALL), "decoder: causal", ORANGE)
-    for x, (read, written) in zip(xs, pairwise(target), strict=True):
+    box(axes, (middle, 2.35), (5.11, _TALL), "decoder: causal", ORANGE)
+    for x, (read, written) in zip(xs, pairwise(target), strict=False):
         box(axes, (x, 1.63), (0.76, 0.3), read, SKY)
         arrow(axes, (x, 1.78), (x, 2.17))
         arrow(axes, (x, 2.53), (x, 2.85))
@@ -205,7 +175,7 @@ def influence(on_source: Tensor, on_target: Tensor) -> Figure:
         image = axes.imshow(
             shares, colours, "log", vmin=1e-6, vmax=1, interpolation="none"
         )
-        axes.set_xlabel(f"place of the {side} token")
-    panels[0].set_ylabel("place of the output")
+        axes.set_xlabel(f"position of the {side} token")
+    panels[0].set_ylabel("position of the output")
     figure.colorbar(image, ax=panels, label="size of gradient", shrink=0.8)
     return figure

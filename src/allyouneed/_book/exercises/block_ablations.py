@@ -1,6 +1,5 @@
-"""Checks for the exercises of "Longer than any in training"."""
+"""Checks for the exercises of "Ablations of the block and of positions"."""
 
-import math
 import re
 from typing import Any
 
@@ -9,16 +8,15 @@ from allyouneed._book.exercises._answers import items, number, text
 
 
 @exercise
-def check_hands(hands: Any) -> None:
-    """The sinusoids of width 128 that finish a turn in 20 positions."""
-    found = number(hands)
-    wanted = sum(2 * math.pi * 10_000 ** (i / 64) <= 20 for i in range(64))
-    expect(found != 2 * wanted, "A sine and its cosine are one hand.")
-    expect(found != 64 - wanted, "Those are the ones that don't.")
+def check_depth(depth: Any) -> None:
+    """The blocks of attention alone that have the base model's size."""
+    found = number(depth)
+    expect(found != 18, "A decoder block has two attentions.")
+    expect(found != 12, "An encoder block has only one attention.")
     expect(
-        found == wanted,
-        "Hand i, counted from 0, turns by 1 / 10000^(2i / 128) at each "
-        "position, and a whole turn is 2π.",
+        found == 14,
+        "Count the weights of an encoder block and a decoder block together, "
+        "with and without. The base model has six of each.",
     )
 
 
