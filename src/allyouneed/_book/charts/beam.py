@@ -1,10 +1,10 @@
 """Beam searches as trees, with what became of every candidate."""
 
-from collections.abc import Mapping, Sequence
+import heapq
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import altair as alt
-import torch
 
 from allyouneed._book.charts.sheet import (
     NARROW,
@@ -14,88 +14,80 @@ from allyouneed._book.charts.sheet import (
     slider,
     text,
 )
-from allyouneed._book.figures import GREEN, GREY, INK, ORANGE, RED
-from allyouneed.search import length_penalty
+from allyouneed._book.figures import GREEN, GREY, INK, ORANGE
 from allyouneed.tokenizer import EOS, Tokenizer
 
+Predict = Callable[[tuple[int, ...]], Mapping[int, float]]
 # For each step, best first: (log-probability, tokens, fate).
-Trace = Sequence[Sequence[tuple[float, Sequence[int], str]]]
+Trace = list[list[tuple[float, tuple[int, ...], str]]]
 
-_FATES = ["kept", "outranked", "finished", "can no longer win"]
-_KEPT, _OUTRANKED, _FINISHED, _HOPELESS = range(4)
-_TOP, _PITCH = 100, 50
+_FATES = ["kept", "dropped", "finished"]
+_TOP, _PITCH, _COLUMNS = 84, 46, 6
+
+
+def trace(predict: Predict, beam: int, limit: int) -> Trace:
+    """A beam search, with the fates of each step's leading candidates."""
+    alive: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
+    steps: Trace = []
+    places = beam
+    while alive:
+        candidates = [
+            (score + log_p, (*tokens, token))
+            for score, tokens in alive
+            for token, log_p in predict(tokens).items()
+        ]
+        step = []
+        leading = heapq.nlargest(max(_COLUMNS, beam), candidates)
+        for rank, (score, tokens) in enumerate(leading):
+            ended = tokens[-1] == EOS or len(tokens) == limit
+            fate = "finished" if ended else "kept"
+            step.append((score, tokens, fate if rank < places else "dropped"))
+        steps.append(step)
+        alive = [(s, tokens) for s, tokens, fate in step if fate == "kept"]
+        places = len(alive)
+    return steps
 
 
 def _describe(
-    trace: Trace, alpha: float, limit: int, tokenizer: Tokenizer
-) -> tuple[list[dict[str, Any]], list[list[str]]]:
-    """A search's boxes, and two lines of news for each of its steps."""
-
-    def judged(log_p: float, length: int) -> float:
-        return log_p / length_penalty(torch.tensor(length), alpha).item()
-
+    steps: Trace, tokenizer: Tokenizer
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """A search's boxes, and a line of text for each of its steps."""
+    ended = [c for step in steps for c in step if c[2] == "finished"]
+    winner = max(ended)[1]
     boxes: list[dict[str, Any]] = []
-    news: list[list[str]] = []
-    best, winner = -torch.inf, []
+    news = []
     ranks: dict[tuple[int, ...], int] = {(): 0}
-    for step, candidates in enumerate(trace, 1):
-        hopes = []
-        for rank, (log_p, tokens, name) in enumerate(candidates):
-            fate = _FATES.index(name)
-            score = judged(log_p, step if fate == _FINISHED else limit)
-            if fate == _FINISHED and score > best:
-                best, winner = score, list(tokens)
-            if fate in (_KEPT, _HOPELESS):
-                hopes.append(score)
-            ranks[tuple(tokens)] = rank
-            ended = tokens[-1] == EOS
+    for step, candidates in enumerate(steps, 1):
+        for rank, (log_p, tokens, fate) in enumerate(candidates):
+            ranks[tokens] = rank
+            piece = tokenizer.pieces(tokens)[-1]
             boxes.append(
                 {
                     "t": step,
                     "rank": rank,
-                    "from": ranks[tuple(tokens[:-1])],
-                    "piece": "EOS" if ended else tokenizer.pieces(tokens)[-1],
+                    "from": ranks[tokens[:-1]],
+                    "piece": "EOS" if tokens[-1] == EOS else piece,
                     "text": tokenizer.decode(tokens),
                     "p": round(log_p, 2),
-                    "score": round(score, 2),
-                    "fate": fate,
-                    "won": list(tokens),
+                    "fate": _FATES.index(fate),
+                    "won": int(tokens == winner[:step]),
                 }
             )
-        if not winner:
-            news.append([f"Step {step}. Nothing has finished yet.", ""])
-            continue
-        if not hopes:
-            state = "No hypothesis is left alive: stop."
-        elif max(hopes) > best:
-            state = f"A live one can hope for {max(hopes):.2f}: go on."
-        else:
-            state = f"No live one can hope for over {max(hopes):.2f}: stop."
-        lines = [f"Step {step}. Best penalised score: {best:.2f}.", state]
-        news.append([line.replace("-", "−") for line in lines])
-    for box in boxes:
-        box["won"] = int(box["won"] == winner[: box["t"]])
+        kept = sum(fate == "kept" for *_, fate in candidates)
+        done = sum(len(tokens) <= step for _, tokens, _ in ended)
+        news.append(f"Step {step}: {kept} in the beam, {done} finished.")
     return boxes, news
 
 
-def tree(
-    traces: Mapping[tuple[str, int, float], Trace],  # by source, beam, alpha
-    limits: Mapping[str, int],
-    tokenizer: Tokenizer,
-) -> alt.LayerChart:
-    """A row of candidates for each step, each joined to its parent."""
-    sources, beams, alphas = (
-        list(dict.fromkeys(part)) for part in zip(*traces, strict=True)
-    )
+def tree(traces: Mapping[int, Trace], tokenizer: Tokenizer) -> alt.LayerChart:
+    """A row of candidates for each step. `traces` is keyed by beam size."""
+    beams = list(traces)
     boxes: list[dict[str, Any]] = []
-    news: list[list[list[str]]] = []
-    for source in sources:
-        for beam in beams:
-            for alpha in alphas:
-                trace = traces[source, beam, alpha]
-                its, lines = _describe(trace, alpha, limits[source], tokenizer)
-                boxes += [{"s": len(news), **box} for box in its]
-                news.append(lines)
+    news: list[list[str]] = []
+    for steps in traces.values():
+        its, lines = _describe(steps, tokenizer)
+        boxes += [{"s": len(news), **box} for box in its]
+        news.append(lines)
     longest = max(map(len, news))
     bottom = _TOP + _PITCH * longest
 
@@ -110,7 +102,7 @@ def tree(
         f"+ {aside} + ',' + {up}"
     )
     won = "(datum.won && now == last)"
-    lost = f"datum.fate == {_OUTRANKED}"
+    lost = f"datum.fate == {_FATES.index('dropped')}"
     style: dict[str, Any] = {
         "cornerRadius": 5,
         "fill": "=colours[datum.fate]",
@@ -122,14 +114,10 @@ def tree(
     why = (
         "['It has one of the places in the beam.', "
         "'The places in the beam went to likelier candidates.', "
-        "'It has ended, with a penalised score of ' + datum.score + '.', "
-        "'It can hope for ' + datum.score + ' at most, which is no better "
-        "than the best finished score.'][datum.fate]"
+        "'It has ended, and is set aside.'][datum.fate]"
     )
     key = [{"fate": fate} for fate in range(len(_FATES))]
-    across = f"({NARROW} ? 2 : 4)"
-    key_x = f"(left + datum.fate % {across} * 116)"
-    key_y = f"(({NARROW} ? 9 : 18) + floor(datum.fate / {across}) * 18)"
+    key_x, key_y = "(left + datum.fate * 90)", 18
     marks = [
         mark(
             "rect",
@@ -215,27 +203,24 @@ def tree(
             y=52,
             text="=news[search][now - 1]",
             fontWeight="bold",
-            lineHeight=17,
         ),
     ]
     return sheet(
         marks,
         [
             slider("step", "step", longest, 1, longest),
-            choice("source", "source", 0, sources, menu=True),
             choice("beam", "beam", len(beams) - 1, beams, menu=False),
-            choice("alpha", "α", len(alphas) - 1, alphas, menu=False),
         ],
         height=bottom + 10,
         news=news,
         fates=_FATES,
-        signs=["", "", "✓ ", "× "],
-        colours=[ORANGE, GREY, GREEN, RED],
-        search=f"=(source * {len(beams)} + beam) * {len(alphas)} + alpha",
+        signs=["", "", "✓ "],
+        colours=[ORANGE, GREY, GREEN],
+        search="=beam",
         last="=length(news[search])",
         now="=min(step, last)",
         pitch=f"=min({_PITCH * longest} / last, 80)",
-        columns=f"={NARROW} ? 5 : 6",
+        columns=f"={NARROW} ? 5 : {_COLUMNS}",
         left=22,
         slot="=(width - left) / columns",
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 from torch import Tensor
 
-from allyouneed._book.charts.sheet import choice, rounded, sheet, slider
+from allyouneed._book.charts.sheet import rounded, sheet, slider
 from allyouneed._book.figures import BLUE, GREY, INK, ORANGE
 
 
@@ -16,8 +16,8 @@ def warm_up(
     inverse_sqrt: Tensor,  # (warmups, steps): shares of the peak
     linear: Tensor,  # (warmups, steps)
 ) -> alt.LayerChart:
-    """Two schedules, over the paper's at every other warm-up."""
-    names = ["inverse square root", "linear"]
+    """Both schedules, with the paper's for the other warm-ups in grey."""
+    names = ["the paper’s", "ours"]
     rows = [
         {
             "schedule": name,
@@ -29,14 +29,11 @@ def warm_up(
         for name, shares in zip(names, (inverse_sqrt, linear), strict=True)
         for w, warmup in enumerate(warmups)
     ]
-    paper = warmups.index(4000)
     top = 1.05 * peaks.max().item()
     curves = (
         alt.Chart(alt.InlineData(values=rows))
         .transform_flatten(["step", "share"])
-        .transform_calculate(
-            rate=f"datum.share * peaks[held ? {paper} : datum.w]"
-        )
+        .transform_calculate(rate="datum.share * peaks[datum.w]")
         .encode(
             alt.X("step:Q", title="step").axis(
                 format=",d", tickCount=5, grid=False
@@ -75,13 +72,9 @@ def warm_up(
         .encode(text="label:N"),
     ]
     span = warmups[0], warmups[-1], warmups.step
-    rules = ["as in equation 3", "held at the paper’s"]
     return sheet(
         marks,
-        [
-            slider("warmup", "steps of warm-up", 4000, *span),
-            choice("held", "peak", 0, rules, menu=True),
-        ],
+        [slider("warmup", "steps of warm-up", 4000, *span)],
         height=280,
         peaks=rounded(peaks),
     )

@@ -1,4 +1,4 @@
-"""The whole Transformer as a loom: one thread for each token."""
+"""The whole Transformer in one diagram, with a line for each token."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -42,7 +42,7 @@ def _panel(axes: Axes, low: Point, high: Point, **style: Any) -> None:
 def _stack(
     axes: Axes, lanes: Sequence[float], low: float, high: float, colour: str
 ) -> None:
-    """One layer, with its repeats showing behind it."""
+    """One block, with its repeats showing behind it."""
     for shift in (0.1, 0.05, 0.0):
         _panel(
             axes,
@@ -147,12 +147,12 @@ def _names(axes: Axes) -> None:
     label(axes, (right, 5.5), "feed-\nforward", ha="right", size=9.5)
     label(axes, (1.75, 4.75), "memory", color=BLUE, size=10, style="italic")
     for lanes, name in ((_LEFT, "Encoder"), (_RIGHT, "Decoder")):
-        text = f"{name}, $N$ layers"
+        text = f"{name}, $N$ blocks"
         label(axes, (lanes[2], 0.14), text, size=11, weight="bold")
 
 
 def transformer() -> Figure:
-    """The paper's model, translating the running sentence."""
+    """The paper's model, which is post-norm, translating four words."""
     figure, axes = canvas(7, 7.15)
     _stack(axes, _LEFT, 1.52, 3.6, BLUE)
     _stack(axes, _RIGHT, 1.52, 6.02, ORANGE)

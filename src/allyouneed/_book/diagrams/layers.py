@@ -17,8 +17,8 @@ from allyouneed._book.figures import (
 
 
 def _block(axes: Axes, y: float, before: bool) -> None:
-    """One residual block, flowing from left to right along height `y`."""
-    title = "Norm before" if before else "Norm after\n(the paper)"
+    """One residual connection, flowing from left to right along height `y`."""
+    title = "Pre-norm\n(ours)" if before else "Post-norm\n(the paper)"
     label(axes, (0.1, y + 0.3), title, ha="left", weight="bold")
     label(axes, (1.45, y), "$x$", size=12)
     arrow(axes, (1.55, y), (6.9, y), colour=BLUE, linewidth=2.6)
@@ -33,7 +33,7 @@ def _block(axes: Axes, y: float, before: bool) -> None:
 
 
 def norm_placements() -> Figure:
-    """The norm on the main path, and the norm on the branch."""
+    """Post-norm above, and pre-norm below."""
     figure, axes = canvas(7, 2.6)
     _block(axes, 1.65, before=False)
     _block(axes, 0.25, before=True)

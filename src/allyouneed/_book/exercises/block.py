@@ -1,4 +1,4 @@
-"""Checks for the exercises of "Feed-forward, residuals and norms"."""
+"""Checks for the exercises of "The Transformer block"."""
 
 import math
 from collections.abc import Callable
@@ -8,36 +8,7 @@ import torch
 from torch import Tensor
 
 from . import close, exercise, expect, expect_shape
-from ._answers import matrix, number
-
-
-@exercise
-def check_copier(w1: Any, w2: Any) -> None:
-    """Weights with which a feed-forward layer returns its input."""
-    w1, w2 = matrix(w1), matrix(w2)
-    expect(
-        (w1.shape, w2.shape) != ((8, 4), (4, 8)),
-        "Those are transposed, as `nn.Linear` stores them. In the equation, "
-        "x is a row and stands on the left.",
-    )
-    expect_shape(w1, (4, 8))
-    expect_shape(w2, (8, 4))
-    x = torch.randn(50, 4)
-    found = (x @ w1).relu() @ w2
-    expect(
-        not close(found, x.relu()),
-        "Positive numbers get through, but the ReLU turns negative ones into "
-        "zero. What could a second detector for each number look for?",
-    )
-    expect(
-        not close(found, x.abs()),
-        "Negative numbers come back positive. What should their detectors "
-        "write?",
-    )
-    example = [round(n, 2) for n in x[0].tolist()]
-    result = [round(n, 2) for n in found[0].tolist()]
-    expect(close(found[0], x[0]), f"The layer turns {example} into {result}.")
-    expect(close(found, x), "Some vectors come back, but not all.")
+from ._answers import number
 
 
 @exercise
@@ -92,7 +63,7 @@ def check_dropout_variance(dropout_variance: Callable[..., Any]) -> None:
     for r in 0.3, 0.1, 0.6:
         found = number(dropout_variance(r))
         for mistake, complaint in [
-            (r * (1 - r), "The survivors are scaled up. By how much?"),
+            (r * (1 - r), "Kept numbers are scaled up. By how much?"),
             (r, "Scaling a number scales its variance by the square."),
             (1 / (1 - r), "That is the mean square. What must come off it?"),
             ((1 - r) / r, "The rate is the chance of being dropped."),
