@@ -5,8 +5,10 @@ import http.client
 import importlib
 import inspect
 import json
+import math
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,11 +16,27 @@ import torch
 from safetensors.torch import load_file, save_file
 
 import allyouneed.descendants
-from allyouneed._book.hub import quiet_transformers, random_reference
+from allyouneed import Translator
+from allyouneed._book.checks import randomize
+from allyouneed._book.hub import quiet_transformers, random_reference, twin
+from allyouneed._support.sampling import keep_top_k, keep_top_p
+from allyouneed.batching import causal_mask, pad
+from allyouneed.config import ModelConfig
 from allyouneed.descendants import from_pretrained, published
-from allyouneed.descendants._stack import Stack
+from allyouneed.descendants._base import rename
+from allyouneed.descendants._generation import ban_repeats, generate_tokens
+from allyouneed.descendants._stack import (
+    Stack,
+    backwards_mask,
+    both_ways_mask,
+    named_activation,
+    real_tokens,
+)
 from allyouneed.layers import DecoderLayer, EncoderLayer, FeedForward, Residual
+from allyouneed.model import DecoderState, Transformer
 from allyouneed.multihead import MultiHeadAttention
+from allyouneed.search import beam_search
+from allyouneed.tokenizer import BOS, EOS, PAD, UNK
 
 SIZES = {
     "GPT2": {"n_embd": 24, "n_layer": 2, "n_head": 3, "n_positions": 32}
@@ -416,6 +434,131 @@ def test_an_unsupported_rule_is_refused_until_it_is_lifted(gpt2):
     with pytest.raises(ValueError, match="sequence_bias"):
         gpt2.generate(IDS)
     gpt2.generate(IDS, sequence_bias=None)
+
+
+def test_top_k_and_top_p_keep_the_references_tokens():
+    transformers = quiet_transformers()
+    torch.manual_seed(0)
+    log_p = (2 * torch.randn(20, 100)).log_softmax(-1)
+    for k in 1, 7, 500:
+        wanted = transformers.TopKLogitsWarper(k)(None, log_p)
+        assert torch.equal(keep_top_k(log_p, k), wanted)
+    for mass in 0.01, 0.5, 0.9:
+        wanted = transformers.TopPLogitsWarper(mass)(None, log_p)
+        assert torch.equal(keep_top_p(log_p, mass), wanted)
+
+
+def test_only_the_token_that_would_repeat_an_ngram_is_banned():
+    log_p = torch.zeros(1, 4)
+    ban_repeats(log_p, torch.tensor([[0, 1, 2, 0, 1]]), n=3)
+    assert log_p[0].isinf().tolist() == [False, False, True, False]
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+@torch.no_grad()
+def test_generation_under_the_translators_rules_is_beam_search(beam):
+    bundled = Translator.load(device="cpu")
+    model, encode = bundled.model, bundled.tokenizer.encode
+    lines = ["I love drinking water.", "Two cats sleep under the red table."]
+    source = pad([[*encode(line), EOS] for line in lines])
+    state, prompt = model.encode(source), torch.full((2, 1), BOS)
+    rules = {
+        "eos_token_id": EOS,
+        "pad_token_id": PAD,
+        "suppress_tokens": [PAD, UNK, BOS],
+        "begin_suppress_tokens": [EOS],
+        "max_new_tokens": 50,
+    }
+
+    def next_logits(tokens):
+        return model.embedding.logits(model.decode(tokens, state)[:, -1])
+
+    given = next_logits, state, prompt, prompt != PAD, math.inf, rules
+    wanted = [[BOS, *h.tokens, EOS] for h in beam_search(model, source, beam)]
+    assert torch.equal(generate_tokens(*given, beam=beam), pad(wanted))
+
+
+def test_gpt2_has_the_references_gradients():
+    theirs, real = tiny(GPT2), LEFT.bool()
+    ours = twin(theirs)
+    found = ours(IDS, LEFT)[real].square().mean()
+    wanted = theirs(IDS, attention_mask=LEFT).logits[real].square().mean()
+    torch.testing.assert_close(
+        torch.autograd.grad(found, ours.embedding.weight),
+        torch.autograd.grad(wanted, theirs.lm_head.weight),
+    )
+
+
+def test_forward_skips_left_padding_only_if_given_positions(gpt2):
+    alone, places = gpt2(IDS[1:2, 3:])[0], (LEFT.cumsum(1) - 1).clamp(min=0)
+    found = gpt2(IDS, LEFT, position_ids=places)[1, 3:]
+    torch.testing.assert_close(found, alone)
+    assert not torch.allclose(gpt2(IDS, LEFT)[1, 3:], alone, atol=0.1)
+
+
+def test_berts_output_layer_stays_tied():
+    model = twin(tiny(BERT))
+    assert model.head.words.weight is model.embedding.weight
+
+
+def test_the_longest_part_of_a_name_is_renamed_first():
+    names = {"layers": "h", "attention": "self", "attention.output": "dense"}
+    assert rename("layers.0.attention.key.bias", names) == "h.0.self.key.bias"
+    assert rename("layers.0.attention.output.bias", names) == "h.0.dense.bias"
+
+
+def test_each_gelu_is_the_form_that_its_name_means():
+    x = torch.linspace(-4, 4, 801)
+    z = math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)
+    exact, approximate = x * torch.special.ndtr(x), x * (1 + z.tanh()) / 2
+    assert not torch.allclose(exact, approximate, atol=1e-4)
+    for name, wanted in ("gelu", exact), ("gelu_new", approximate):
+        found = named_activation({"activation": name}, "activation")(x)
+        assert torch.allclose(found, wanted, atol=1e-5)
+
+
+def test_the_masks_hide_padding_and_later_tokens():
+    real = real_tokens(IDS, RIGHT)
+    both_ways = both_ways_mask(real).expand(4, 1, 7, 7)
+    assert torch.equal(both_ways[:, 0, 0], RIGHT.bool())
+    assert torch.equal(backwards_mask(real, new=7), both_ways.tril())
+
+
+def test_a_stack_of_the_papers_parts_is_the_packages_transformer():
+    torch.manual_seed(0)
+    sizes = {"d_model": 16, "d_ff": 32, "heads": 2, "norm": "before"}
+    config = ModelConfig(
+        vocab_size=9, encoder_layers=2, decoder_layers=2, **sizes
+    )
+    paper = randomize(Transformer(config)).eval()
+    parts = {
+        "attention": partial(MultiHeadAttention, 16, 2),
+        "feed_forward": partial(FeedForward, 16, 32, config.feed_forward_bias),
+        "norm": partial(torch.nn.LayerNorm, 16),
+        "norm_before": True,
+        "dropout": 0.0,
+    }
+    encoder, decoder = (
+        Stack(2, **parts),
+        Stack(2, **parts, cross_attention=True),
+    )
+    encoder.load_state_dict(paper.encoder.state_dict())
+    decoder.load_state_dict(paper.decoder.state_dict())
+    source = torch.randn(4, 7, 16, requires_grad=True)
+    target, mask = torch.randn(4, 5, 16), RIGHT.bool()[:, None, None]
+
+    state = DecoderState(paper.encoder(source, mask), mask, 2)
+    wanted = paper.decoder(target, state)
+    place = paper.encoder.positions  # a Stack leaves positions to its caller
+    state = DecoderState(encoder(place(source), mask), mask, 2)
+    found = decoder(place(target), causal_mask(5, 5), state)
+    torch.testing.assert_close(found, wanted)
+    torch.testing.assert_close(
+        *(
+            torch.autograd.grad(y.square().sum(), source)
+            for y in (found, wanted)
+        )
+    )
 
 
 @pytest.mark.parametrize("kind", published._FAMILIES)

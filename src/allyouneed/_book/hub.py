@@ -1,4 +1,4 @@
-"""transformers, as the reference that the descendants are held against."""
+"""The library transformers, as the reference for the published models."""
 
 import importlib
 import tempfile
@@ -23,7 +23,7 @@ def quiet_transformers() -> Any:
 
 
 def random_reference(architecture: str, **options: Any) -> Any:
-    """A model of transformers with every weight redrawn, always alike."""
+    """A model of transformers with random weights, from a fixed seed."""
     kind = getattr(quiet_transformers(), architecture)
     torch.manual_seed(0)
     model: nn.Module = randomize(kind(kind.config_class(**options)))

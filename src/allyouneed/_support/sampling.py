@@ -27,7 +27,7 @@ def keep_top_p(log_p: Tensor, mass: float) -> Tensor:
 
 @dataclass
 class Sampler:
-    """Disturbs log-probabilities, so that the largest is a random draw."""
+    """Adds noise to log-probabilities, so that their argmax is a sample."""
 
     temperature: float = 1.0
     top_k: int | None = None

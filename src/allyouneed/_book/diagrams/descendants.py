@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,11 +10,9 @@ from torch import Tensor
 
 from allyouneed._book.figures import (
     BLUE,
-    GREEN,
     GREY,
     INK,
     ORANGE,
-    PURPLE,
     RED,
     SKY,
     arrow,
@@ -26,18 +25,18 @@ from allyouneed._book.figures import (
 
 # Name, input, halves, output, and then norm, positions and activation.
 _FAMILY = [
-    "The paper|tokens|ed|next token|after|sinusoids|ReLU",
-    "GPT-2|tokens|d|next token|before|learned|GELU",
-    "BERT|tokens|e|hidden token|after|learned|GELU",
-    "T5|tokens|ed|next token|before|relative|ReLU",
-    "BART|tokens|ed|next token|after|learned|GELU",
-    "ViT|patches|e|class|before|learned|GELU",
-    "Whisper|sound|ed|next token|before|sinusoids,\nlearned|GELU",
+    "The paper|tokens|ed|next token|post|sinusoids|ReLU",
+    "GPT-2|tokens|d|next token|pre|learned|GELU",
+    "BERT|tokens|e|masked token|post|learned|GELU",
+    "T5|tokens|ed|next token|pre|relative|ReLU",
+    "BART|tokens|ed|next token|post|learned|GELU",
+    "ViT|patches|e|class|pre|learned|GELU",
+    "Whisper|sound|ed|next token|pre|sinusoids,\nlearned|GELU",
 ]
 
 
 def family_map() -> Figure:
-    """Which halves each model keeps, and what it chooses differently."""
+    """Which stacks each model keeps, and what it chooses differently."""
     figure, axes = canvas(7, 3.6)
     columns = 5.05, 5.82, 6.6
     titles = "reads", "predicts", "norm", "positions", "activation"
@@ -65,30 +64,6 @@ def family_map() -> Figure:
             colour = GREY if choice == old else INK
             label(axes, (x, y), choice, size=9, weight=weight, color=colour)
     axes.plot([0.05, 6.95], [2.8, 2.8], color=tint(GREY, 0.5), linewidth=0.8)
-    return figure
-
-
-def open_ends() -> Figure:
-    """One layer and the extra norm, with the norm after and before."""
-    figure, axes = canvas(7, 2.6)
-    norms, sums = (0.85, 3.5, 6.3), (2.75, 5.55)
-    for y, before in (1.75, False), (0.45, True):
-        title = "Norm after: BERT, BART"
-        if before:
-            title = "Norm before: GPT-2, T5, ViT, Whisper"
-        label(axes, (0.1, y + 0.67), title, ha="left")
-        arrow(axes, (0.1, y), (6.95, y))
-        for x in norms:
-            box(axes, (x, y), (0.56, 0.32), "norm", GREY, fontsize=9)
-        box(axes, (1.95, y), (0.85, 0.32), "attention", PURPLE, fontsize=9)
-        box(axes, (4.67, y), (1.02, 0.32), "feed-forward", GREEN, fontsize=9)
-        for norm, total in zip(norms, sums, strict=False):
-            x = norm + (-0.44 if before else 0.44)
-            top = y + 0.4
-            arrow(axes, (x, y), (x, top), (total, top), (total, y + 0.1))
-            box(axes, (total, y), (0.22, 0.22), "+", INK)
-        extra = norms[-1] if before else norms[0]
-        label(axes, (extra, y - 0.29), "extra", size=9, weight="bold")
     return figure
 
 
@@ -157,15 +132,58 @@ def _bars(axes: Axes, series: Mapping[str, Tensor]) -> None:
         axes.bar(places, values.tolist(), 0.4, color=colour, label=name)
 
 
-def paired_bars(
-    tokens: Sequence[str], series: Mapping[str, Tensor], quantity: str
-) -> Figure:
-    """Two numbers for each token."""
+def token_losses(tokens: Sequence[str], parts: Mapping[str, Tensor]) -> Figure:
+    """A bar for each token of a text, coloured by the part that it is in."""
     figure, axes = plot(height=2.6)
-    _bars(axes, series)
-    axes.set_xticks(range(len(tokens)), tokens)
-    axes.set(xlabel="token", ylabel=quantity)
-    figure.legend(loc="outside upper center", ncols=2)
+    start = 0
+    for name, losses in parts.items():
+        places = range(start, start + len(losses))
+        axes.bar(places, losses.tolist(), label=name)
+        start = places.stop
+    axes.set_xticks(range(len(tokens)), tokens, rotation=45)
+    axes.set(xlabel="token", ylabel="loss")
+    axes.legend()
+    return figure
+
+
+def repeated_work(tokens: Sequence[str]) -> Figure:
+    """Which positions each step computes, without a KV cache and with one."""
+    height = 0.36 * len(tokens) + 1.0
+    figure, axes = canvas(7, height)
+    # They differ in lightness and outline, as well as in hue.
+    new: dict[str, Any] = {
+        "facecolor": tint(ORANGE, 0.45),
+        "edgecolor": ORANGE,
+    }
+    again: dict[str, Any] = {"facecolor": INK, "edgecolor": INK}
+    stored: dict[str, Any] = {
+        "facecolor": "white",
+        "edgecolor": GREY,
+        "linestyle": "--",
+    }
+    for left, title, old in [
+        (0.95, "Without a cache", again),
+        (4.2, "With a KV cache", stored),
+    ]:
+        label(axes, (left + 1.2, height - 0.17), title, size=11)
+        for step in range(len(tokens)):
+            y = height - 0.55 - 0.36 * step
+            if old is again:
+                label(axes, (0.3, y), f"step {step + 1}", size=9, color=GREY)
+            for place, token in enumerate(tokens[: step + 1]):
+                look = new if place == step else old
+                ink = "white" if look is again else INK
+                at = left + 0.6 * place, y
+                box(axes, at, (0.56, 0.28), token, fontsize=9, color=ink)
+                axes.patches[-1].set(**look)
+    for x, look, meaning in [
+        (0.8, new, "computed for the first time"),
+        (3.1, again, "computed again"),
+        (4.8, stored, "read from the cache"),
+    ]:
+        box(axes, (x, 0.25), (0.2, 0.2))
+        axes.patches[-1].set(**look)
+        label(axes, (x + 0.17, 0.25), meaning, ha="left", size=9)
     return figure
 
 
@@ -184,15 +202,15 @@ def pointers(tokens: Sequence[str], answers: Mapping[str, Tensor]) -> Figure:
 
 
 def masked_words() -> Figure:
-    """A sentence, its damaged form, and the words that are owed."""
+    """A sentence, its corrupted form, and the labels to predict."""
     figure, axes = canvas(7, 2.75)
     words = ["I", "love", "drinking", "cold", "water", "every", "day"]
     chosen = {
-        "drinking": ("[MASK]", "hidden, 80%"),
+        "drinking": ("[MASK]", "masked, 80%"),
         "water": ("piano", "random, 10%"),
         "day": ("day", "kept, 10%"),
     }
-    for y, name in (0.2, "text"), (0.95, "reads"), (2.45, "owes"):
+    for y, name in (0.2, "text"), (0.95, "input"), (2.45, "labels"):
         label(axes, (0.1, y), name, ha="left", size=9, color=GREY)
     box(axes, (3.8, 1.7), (5.9, 0.5), "encoder: every token sees every other")
     for place, word in enumerate(words):

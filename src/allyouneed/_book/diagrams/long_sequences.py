@@ -1,4 +1,4 @@
-"""Three ways round attention's square, what they cost, and what they lose."""
+"""Three kinds of attention for long sequences: their costs and recall."""
 
 from typing import Any
 
@@ -35,7 +35,7 @@ def _block(axes: Axes, rows: range, columns: range, **style: Any) -> None:
 
 
 def patterns(n: int = 16, tile: int = 4, reach: int = 3) -> Figure:
-    """Which scores each form computes, and which are alive together."""
+    """Which scores each form computes, and which it holds at one time."""
     figure, (tiled, windowed, linear) = plot(1, 3, height=2.7, sharey=True)
     cell = {"facecolor": tint(PURPLE, 0.7), "edgecolor": "white", "lw": 0.6}
     for t in range(n):
@@ -61,8 +61,8 @@ def patterns(n: int = 16, tile: int = 4, reach: int = 3) -> Figure:
     _block(windowed, rows, range(rows.start - reach, rows.stop), **outline)
     _block(linear, rows, rows, **outline)
     for axes, title in (
-        (tiled, "tiles"),
-        (windowed, "window"),
+        (tiled, "tiled (FlashAttention)"),
+        (windowed, "sliding window"),
         (linear, "linear"),
     ):
         axes.set(xlim=(0, n), ylim=(n, 0), xticks=[], yticks=[], aspect=1)

@@ -36,7 +36,9 @@ def groups(heads: int, counts: Sequence[int]) -> Figure:
     xs = [1.75 + 5.6 * head / heads for head in range(heads)]
     for row, count in enumerate(reversed(counts)):
         low, high = 1.15 * row + 0.27, 1.15 * row + 0.87
-        kind = {heads: "multi-head", 1: "multi-query"}.get(count, "grouped")
+        kind = {heads: "multi-head", 1: "multi-query"}.get(
+            count, "grouped-query"
+        )
         label(axes, (0.1, low + 0.3), f"{kind}\ng = {count}", ha="left")
         for first in range(0, heads, heads // count):
             members = xs[first : first + heads // count]

@@ -1,4 +1,4 @@
-"""Checks for the exercises of "Generating text"."""
+"""Checks for the exercises of "Sampling and the KV cache"."""
 
 import math
 from collections.abc import Callable
@@ -42,8 +42,8 @@ def check_min_p(keep_min_p: Callable[[Tensor, float], Any]) -> None:
     )
     expect(
         not torch.equal(kept, p >= 0.1 * p.max()),
-        "One bar serves for all rows. Each row has its own likeliest token, "
-        "and its bar moves with that.",
+        "All rows have the same threshold. Each row needs one from its own "
+        "likeliest token.",
     )
     expect(
         torch.equal(kept, p >= 0.1 * p.amax(1, keepdim=True)),

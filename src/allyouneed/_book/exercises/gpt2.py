@@ -46,15 +46,15 @@ def check_parameters(parameters: Callable[..., Any]) -> None:
         found = number(parameters(words, positions, d, layers))
         excess = found - (words + positions) * d - 12 * d * d * layers
         mistakes = {
-            words * d: "The head is counted apart. Which matrix is it?",
+            words * d: "The output layer is tied: count it once.",
             -positions * d: "The positions are learned, and count too.",
-            4 * d * d * layers: "That is a layer with cross-attention.",
+            4 * d * d * layers: "That is a block with cross-attention.",
             -d * d * layers: "Attention has a fourth matrix, after the heads.",
         }
         for amount, complaint in mistakes.items():
             expect(excess != amount, complaint)
         expect(
             excess == 0,
-            "Count two tables, and in each layer the matrices of one "
-            "attention and one feed-forward layer.",
+            "Count two tables, and in each block the matrices of one "
+            "attention and one MLP.",
         )

@@ -43,41 +43,6 @@ def check_merge(merge: Callable[[Tensor, Tensor], Any]) -> None:
 
 
 @exercise
-def check_tile_gradient(tile_gradient: Callable[..., Any]) -> None:
-    """The gradient of one tile's scores, without the rest of the row."""
-    scores = torch.randn(5, 12, requires_grad=True)
-    values, upstream = torch.randn(12, 4), torch.randn(5, 4)
-    output = scores.softmax(-1) @ values
-    [wanted] = torch.autograd.grad(output, scores, upstream)
-    scores, output = scores.detach(), output.detach()
-    log_sum, tile = scores.logsumexp(-1, keepdim=True), slice(3, 6)
-    given = scores[:, tile], values[tile], log_sum, output, upstream
-    found = tile_gradient(*(x.clone() for x in given))
-    expect_shape(found, (5, 3))
-    weights, pull = scores.softmax(-1)[:, tile], upstream @ values[tile].T
-    mean_pull = (upstream * output).sum(-1, keepdim=True)
-    expect(
-        not close(found, weights * pull),
-        "That is the numerator's part. A score is in the denominator too.",
-    )
-    expect(
-        not close(found, scores[:, tile].softmax(-1) * (pull - mean_pull)),
-        "Those weights sum to 1 within the tile. What is `log_sum` for?",
-    )
-    in_tile = (weights * pull).sum(-1, keepdim=True)
-    expect(
-        not close(found, weights * (pull - in_tile)),
-        "One of your sums runs over this tile's keys, and should run over all "
-        "of them. Which argument has it already?",
-    )
-    expect(
-        close(found, wanted[:, tile]),
-        "Raising a score moves the output towards that key's value. From "
-        "where, and how fast?",
-    )
-
-
-@exercise
 def check_fading(
     fading: Callable[[Tensor, Tensor, Tensor, float], Any],
 ) -> None:

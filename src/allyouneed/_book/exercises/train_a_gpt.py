@@ -1,4 +1,4 @@
-"""Checks for the exercises of "A GPT of our own"."""
+"""Checks for the exercises of "Train a GPT"."""
 
 import math
 from collections.abc import Callable
@@ -18,7 +18,7 @@ def check_bits(answer: Any) -> None:
     mistakes = {
         3 / 4: "That is still in natural logarithms.",
         bits: "That is for a whole token. How many bytes share it?",
-        3 * math.log(2) / 4: "A bit is the smaller unit: there are more.",
+        3 * math.log(2) / 4: "Divide by log 2 to get bits: do not multiply.",
     }
     for wrong, complaint in mistakes.items():
         expect(not math.isclose(found, wrong, rel_tol=0.02), complaint)
@@ -30,9 +30,9 @@ def check_bits(answer: Any) -> None:
 
 @exercise
 def check_document_mask(document_mask: Callable[[Tensor, int], Any]) -> None:
-    """A causal mask that stops at the start of each file."""
+    """A causal mask that stops at the start of each document."""
     tokens = torch.tensor([5, 6, 9, 7, 9, 9, 8, 5, 6])
-    file = torch.tensor([0, 0, 0, 1, 1, 2, 3, 3, 3])
+    document = torch.tensor([0, 0, 0, 1, 1, 2, 3, 3, 3])
     found = document_mask(tokens.clone(), 9)
     expect_shape(found, (9, 9))
     found, late = found.bool(), (tokens == 9).cumsum(0)
@@ -42,13 +42,13 @@ def check_document_mask(document_mask: Callable[[Tensor, int], Any]) -> None:
     )
     expect(
         not torch.equal(found, (late[:, None] == late).tril()),
-        "Each end token has joined the next file, and not the one it ends.",
+        "An end token belongs to the document it ends, not the next document.",
     )
     expect(
-        not (found & (file[:, None] != file)).any(),
-        "A token sees into an earlier file. There may be several.",
+        not (found & (document[:, None] != document)).any(),
+        "A token sees into an earlier document. There may be several.",
     )
     expect(
-        torch.equal(found, (file[:, None] == file).tril()),
-        "A token must see itself, and all of its own file before it.",
+        torch.equal(found, (document[:, None] == document).tril()),
+        "A token must see itself, and all of its own document before it.",
     )

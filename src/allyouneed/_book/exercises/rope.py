@@ -1,4 +1,4 @@
-"""Checks for the exercises of "Rotary positions and shared keys"."""
+"""Checks for the exercises of "RoPE and grouped-query attention"."""
 
 from collections.abc import Callable
 from typing import Any
@@ -34,8 +34,8 @@ def check_to_halves(to_halves: Callable[[Tensor, int], Any]) -> None:
         )
         expect(
             close(found, weight[order]),
-            "In each head, dial i has rows 2i and 2i + 1. Where does `rotate` "
-            "look for that dial's two numbers?",
+            "In each head, pair i has rows 2i and 2i + 1. Where does `rotate` "
+            "look for that pair's two numbers?",
         )
 
 
@@ -50,7 +50,7 @@ def check_pool_heads(pool_heads: Callable[[Tensor, int, int], Any]) -> None:
         expect(
             not close(found, weight.view(share, -1, 5).mean(0)),
             "That deals the heads out to the groups in turn. Which heads does "
-            "`repeat_interleave` give the first group's keys to?",
+            "`grouped_attention` give the first group's keys to?",
         )
         expect(
             not close(found, weight.view(-1, share, 5).mean(1)),
