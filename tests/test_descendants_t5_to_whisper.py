@@ -1,13 +1,28 @@
-"""T5, BART, ViT and Whisper against transformers, on tiny random models."""
+"""T5, BART, ViT and Whisper against transformers.
+
+Most tests use tiny random models. Those marked `hub` use published ones.
+"""
 
 import json
+import math
 
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
+from torch import nn
+from torch.nn import functional
 
+from allyouneed._book.article import ARTICLE
+from allyouneed._book.checks import randomize
 from allyouneed._book.hub import quiet_transformers, random_reference
+from allyouneed._book.speech import RATE, speak
+from allyouneed.config import ModelConfig
 from allyouneed.descendants import from_pretrained
+from allyouneed.descendants._patches_and_frames import FrameEmbedding, patches
+from allyouneed.descendants._relative_positions import bucket
+from allyouneed.descendants.bart import Bart
+from allyouneed.embedding import SinusoidalPositions
+from allyouneed.model import Transformer
 
 T5, BART = "T5ForConditionalGeneration", "BartForConditionalGeneration"
 VIT, WHISPER = "ViTForImageClassification", "WhisperForConditionalGeneration"
@@ -349,3 +364,182 @@ def test_no_stored_weight_can_be_spared(save, tmp_path, architecture):
         save_file(rest, tmp_path / "model.safetensors")
         with pytest.raises(ValueError, match="lacks the weight"):
             from_pretrained(tmp_path)
+
+
+def assert_same_function(found, wanted, *inputs):
+    """Two outputs are equal, and so are their gradients."""
+    upstream = torch.randn_like(found)
+    found, wanted = (
+        [y, *torch.autograd.grad(y, inputs, upstream)] for y in (found, wanted)
+    )
+    torch.testing.assert_close(found, wanted)
+
+
+def test_t5s_buckets_follow_the_equation():
+    def by_equation(offset):
+        d = abs(offset)
+        number = d if d < 8 else 8 + math.floor(8 * math.log2(d / 8) / 4)
+        return min(number, 15) + (16 if offset > 0 else 0)
+
+    found = bucket(torch.arange(-1000, 1001), 32, 128, both_ways=True)
+    assert found.tolist() == [by_equation(n) for n in range(-1000, 1001)]
+
+
+def test_t5_agrees_on_a_text_that_reaches_the_last_bucket(save, load):
+    save(T5, **FLAN, d_kv=7, num_layers=3, num_decoder_layers=2)
+    ids = torch.randint(30, (2, 150))
+    assert_agree(*load(T5), ids, decoder_input_ids=ids)
+
+
+def test_t5s_norm_is_the_references_in_gradients_too(save, load):
+    save(T5)
+    x = torch.randn(3, 24, requires_grad=True)
+    ours, theirs = load(T5)
+    ours, theirs = ours.encoder.norm, theirs.encoder.final_layer_norm
+    theirs.weight = ours.weight
+    assert_same_function(ours(x), theirs(x), x, ours.weight)
+
+
+def test_bart_is_the_papers_model_once_its_differences_are_undone():
+    torch.manual_seed(0)
+    depth = {"encoder_layers": 2, "decoder_layers": 2}
+    config = ModelConfig(vocab_size=30, d_model=24, d_ff=20, heads=3, **depth)
+    paper = randomize(Transformer(config)).eval()
+    same = {"decoder_attention_heads": 3, "decoder_ffn_dim": 20, **depth}
+    undone = {"activation_function": "relu", "scale_embedding": True}
+    bart = Bart(SIZES[BART] | same | undone).eval()
+    for parameter in bart.parameters():
+        nn.init.zeros_(parameter)  # the biases that the paper lacks stay so
+    bart.load_state_dict(paper.state_dict(), strict=False)
+    for table in bart.source_embedding, bart.target_embedding, bart.head:
+        table.weight = paper.embedding.weight
+    bart.source_positions = bart.target_positions = SinusoidalPositions()
+    bart.encoder.norm = bart.decoder.norm = nn.Identity()
+
+    found, wanted = bart(SOURCE, REAL, TARGET), paper(SOURCE * REAL, TARGET)
+    torch.testing.assert_close(found, wanted, atol=1e-4, rtol=0)
+
+
+def test_a_fresh_bart_learns_to_copy():
+    torch.manual_seed(0)
+    model = Bart(SIZES[BART] | {"dropout": 0.0, "encoder_layers": 1})
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.005)
+    for _ in range(80):
+        ids = torch.randint(3, 11, (32, 1))
+        loss = functional.cross_entropy(model(ids).mT, ids)
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+    assert loss < 0.5  # log 8 = 2.08 without reading the source
+
+
+def test_a_linear_layer_on_patches_is_a_strided_convolution():
+    convolution = nn.Conv2d(3, 8, kernel_size=4, stride=4).double()
+    weight, bias = convolution.weight, convolution.bias
+    x = torch.randn(2, 3, 8, 12).double()
+    found = patches(x, (4, 4)) @ weight.flatten(1).T + bias
+    assert_same_function(found, convolution(x).flatten(2).mT, weight, bias)
+
+
+@torch.no_grad()
+def test_vit_knows_the_layout_only_from_its_positions(save, tmp_path):
+    save(VIT)
+    vit, picture = from_pretrained(tmp_path), torch.randn(1, 3, 12, 12)
+    maps, order = [], torch.arange(9).roll(4)
+    logits = vit(picture, record=maps)
+    assert [weights.shape for weights in maps] == [(1, 3, 10, 10)] * 2
+    pieces = patches(picture, (4, 4))[:, order]
+    shuffled = functional.fold(pieces.mT, (12, 12), 4, stride=4)
+    assert (vit(shuffled) - logits).abs().max() > 1e-3
+    vit.positions[1:] = vit.positions[1:][order]
+    assert (vit(shuffled) - logits).abs().max() < 1e-4
+
+
+def test_whisper_embeds_three_frames_at_a_time():
+    def three_at_a_time(x, layer, step):
+        x = functional.pad(x, (0, 0, 1, 1))
+        threes = torch.cat([x[:-2], x[1:-1], x[2:]], dim=1)[::step]
+        weight = layer.weight.mT.flatten(1)
+        return functional.gelu(threes @ weight.T + layer.bias)
+
+    embedding = FrameEmbedding(bands=5, d_model=8).double()
+    frames = torch.randn(10, 5).double().requires_grad_()
+    halfway = three_at_a_time(frames, embedding.first, step=1)
+    wanted = three_at_a_time(halfway, embedding.second, step=2)
+    found = embedding(frames.T[None])[0]
+    assert_same_function(found, wanted, frames, *embedding.parameters())
+
+
+def published(name, architecture):
+    kind = getattr(quiet_transformers(), architecture)
+    return from_pretrained(name), kind.from_pretrained(name)
+
+
+def assert_near(ours, theirs, *inputs, **named):
+    found, wanted = ours(*inputs, **named), theirs(*inputs, **named).logits
+    assert (found - wanted).abs().max() < 1e-3
+
+
+@pytest.mark.hub
+@torch.no_grad()
+def test_the_published_t5():
+    name = "google-t5/t5-small"
+    ours, theirs = published(name, T5)
+    tokenizer = quiet_transformers().AutoTokenizer.from_pretrained(name)
+    texts = [f"summarize: {ARTICLE}", "sst2 sentence: It was wonderful."]
+    batch = tokenizer(texts, padding=True, return_tensors="pt")
+    assert_near(ours, theirs, **batch, decoder_input_ids=TARGET[:2])
+
+    rules = {"no_repeat_ngram_size": 3, "min_length": 30, "max_new_tokens": 60}
+    [ids] = ours.generate(batch.input_ids[:1], beam=4, **rules)
+    summary = tokenizer.decode(ids, skip_special_tokens=True)
+    assert "well" in summary and len(summary) < len(ARTICLE) / 2
+
+
+@pytest.mark.hub
+@pytest.mark.slow
+@torch.no_grad()
+def test_the_published_bart():
+    name = "facebook/bart-large-cnn"
+    ours, theirs = published(name, BART)
+    tokenizer = quiet_transformers().AutoTokenizer.from_pretrained(name)
+    texts = [ARTICLE, "I love drinking water."]
+    batch = tokenizer(texts, padding=True, return_tensors="pt")
+    target = torch.tensor([[2, *batch.input_ids[1, :6]]] * 2)
+    assert_near(ours, theirs, **batch, decoder_input_ids=target)
+
+    article = tokenizer(ARTICLE, return_tensors="pt")
+    written = ours.generate(**article)
+    assert torch.equal(written, theirs.generate(**article, num_beams=1))
+    assert written.size(1) > ours.generation_config["min_length"]
+
+
+@pytest.mark.hub
+@torch.no_grad()
+def test_the_published_vit_on_a_picture_of_another_size():
+    torch.manual_seed(0)
+    ours, theirs = published("google/vit-base-patch16-224", VIT)
+    picture = 2 * torch.rand(1, 3, 160, 128) - 1
+    assert_near(ours, theirs, picture, interpolate_pos_encoding=True)
+
+
+@pytest.mark.hub
+@torch.no_grad()
+def test_the_published_whisper():
+    name = "openai/whisper-tiny"
+    ours, theirs = published(name, WHISPER)
+    processor = quiet_transformers().WhisperProcessor.from_pretrained(name)
+    quick = speak("I love drinking water.", pitch=1.2, pace=1.15)
+    sounds = [quick, speak("drinking water")]
+    batch = processor(sounds, sampling_rate=RATE, return_tensors="pt")
+    features = batch.input_features
+    written = ours.generate(features)
+    assert torch.equal(written, theirs.generate(features))
+    start = torch.full(
+        (2, 1), ours.generation_config["decoder_start_token_id"]
+    )
+    target = torch.cat([start, written], dim=1)
+    assert_near(ours, theirs, features, decoder_input_ids=target)
+
+    [ids] = ours.generate(features[:1], beam=4)
+    assert "I love drinking water" in processor.decode(ids)

@@ -1,4 +1,4 @@
-"""An invented piece of local news, for the chapters that summarise."""
+"""An invented piece of local news, to summarise."""
 
 ARTICLE = (
     "The village of Ashby Fen has drinking water again, three weeks after a "

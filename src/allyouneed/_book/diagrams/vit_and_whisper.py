@@ -1,15 +1,18 @@
-"""Pictures of ViT: patches, attention on a photograph, and positions."""
+"""Pictures of ViT's patches and positions, and of Whisper's sound."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from torch import Tensor
 from torch.nn import functional
 
 from allyouneed._book.figures import (
+    AMOUNTS,
     BLUE,
+    GREY,
     INK,
     PURPLE,
     SIGNED,
@@ -17,8 +20,11 @@ from allyouneed._book.figures import (
     canvas,
     label,
     plot,
+    tint,
 )
+from allyouneed._book.speech import RATE
 
+_Times = Mapping[str, tuple[float, float]]
 _SIDE, _COUNT = 16, 14  # a patch's pixels, and the patches, in each direction
 
 
@@ -55,26 +61,6 @@ def patches(picture: Tensor, row: int) -> Figure:
     return figure
 
 
-def attention(picture: Tensor, views: Mapping[str, Tensor]) -> Figure:
-    """For each named grid of weights, the picture with a dot on each patch."""
-    figure, panels = plot(1, len(views), height=2.6)
-    grey = _colours(picture.mean(0, keepdim=True), 112)[..., 0]
-    centres = [n + 0.5 for n in range(_COUNT)]
-    xs, ys = centres * _COUNT, sorted(centres * _COUNT)
-    edges = 0, _COUNT, _COUNT, 0
-    for axes, (name, weights) in zip(panels, views.items(), strict=True):
-        axes.imshow(
-            grey, "gray", vmin=0, vmax=1, extent=edges, interpolation="none"
-        )
-        areas = (110 * weights / weights.max()).flatten().tolist()
-        axes.scatter(
-            xs, ys, areas, PURPLE, alpha=0.9, linewidths=0, rasterized=True
-        )
-        axes.set_title(name)
-        axes.set_axis_off()
-    return figure
-
-
 def likeness(alike: Tensor, marked: Sequence[tuple[int, int]]) -> Figure:
     """(rows, columns, rows, columns) cosines, for a few marked patches."""
     figure, panels = plot(1, len(marked), height=2.3, sharey=True)
@@ -86,5 +72,47 @@ def likeness(alike: Tensor, marked: Sequence[tuple[int, int]]) -> Figure:
         axes.plot(column, row, "o", color="white", mec=INK, ms=5)
         axes.set(xlabel="column", xticks=[0, 6, 13], yticks=[0, 6, 13])
     panels[0].set(ylabel="row")
-    figure.colorbar(image, ax=panels, label="cosine", shrink=0.9)
+    figure.colorbar(image, ax=panels, label="cosine similarity", shrink=0.9)
+    return figure
+
+
+def spectrogram(sound: Any, features: Tensor, words: _Times) -> Figure:
+    """Samples, above their (bands, frames) of features."""
+    figure, (above, below) = plot(
+        2, 1, height=3.9, sharex=True, height_ratios=[1, 2.4]
+    )
+    seconds = len(sound) / RATE
+    times = np.arange(len(sound)) / RATE
+    above.plot(times, sound, color=BLUE, linewidth=0.4, rasterized=True)
+    above.set(ylabel="sample", ylim=(-0.55, 0.85), yticks=[-0.5, 0, 0.5])
+    for word, (start, stop) in words.items():
+        above.text((start + stop) / 2, 0.62, word, ha="center")
+        above.vlines([start, stop], -0.55, 0.85, GREY, linewidth=0.6)
+    image = below.imshow(
+        features[:, : round(100 * seconds)].numpy(),
+        AMOUNTS,
+        aspect="auto",
+        extent=(0, seconds, 0, len(features)),
+        interpolation="none",
+        origin="lower",
+        vmin=0,
+    )
+    below.set(xlabel="seconds", ylabel="mel band")
+    figure.colorbar(
+        image, ax=below, label="log-mel value", pad=0.02, extend="min"
+    )
+    return figure
+
+
+def listening(weights: Tensor, words: _Times) -> Figure:
+    """(words, source tokens) of attention, beside when each word was said."""
+    figure, panels = plot(len(words), 1, height=3.2, sharex=True, sharey=True)
+    times = 0.02 * np.arange(100)
+    rows = weights[:, : len(times)].tolist()
+    for axes, word, row in zip(panels, words, rows, strict=True):
+        axes.axvspan(*words[word], color=tint(BLUE))
+        axes.plot(times, row, color=PURPLE)
+        axes.text(0.99, 0.55, word, ha="right", transform=axes.transAxes)
+    panels[-1].set(xlabel="seconds", xlim=(0, 2))
+    figure.supylabel("attention weight", size=10)
     return figure

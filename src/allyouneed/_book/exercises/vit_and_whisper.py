@@ -1,13 +1,13 @@
-"""Checks for the exercises of "ViT"."""
+"""Checks for the exercises of "ViT and Whisper"."""
 
 from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from allyouneed._book.exercises import close, exercise, expect, expect_shape
-from allyouneed._book.exercises._answers import number
 
 
 @exercise
@@ -36,22 +36,24 @@ def check_assemble(assemble: Callable[..., Any]) -> None:
 
 
 @exercise
-def check_growth(feed_forward: Any, scores: Any, embedding: Any) -> None:
-    """How three costs grow when a patch's side is halved."""
-    expect(
-        number(feed_forward) != 2,
-        "The patches double in number down the picture, and also across it.",
-    )
-    expect(
-        number(feed_forward) == 4,
-        "The feed-forward layers do the same work for each token. How many "
-        "more tokens are there?",
-    )
-    expect(
-        number(scores) == 16,
-        "There is a score for each pair of tokens, not for each token.",
-    )
-    expect(
-        number(embedding) == 1,
-        "There are more patches to embed, but how many numbers has each?",
-    )
+def check_parts(parts: Callable[[Tensor, int], Any]) -> None:
+    """A recording as a batch of equal parts."""
+    for length, count in (10, 3), (12, 3), (5, 2):
+        samples = torch.rand(length) + 1
+        found = parts(samples.clone(), 4)
+        shape = tuple(getattr(found, "shape", ()))
+        expect(
+            shape != (count - 1, 4),
+            "The end of the recording is lost when it doesn't fill a part.",
+        )
+        expect(
+            shape != (count + 1, 4),
+            "There is a part of nothing but silence, and Whisper would invent "
+            "words for it. What if the samples fill their parts exactly?",
+        )
+        expect_shape(found, (count, 4))
+        expect(
+            close(found.flatten()[:length], samples),
+            "Read row by row, the parts should begin with the recording.",
+        )
+        expect(not found.flatten()[length:].any(), "Silence is zeros.")

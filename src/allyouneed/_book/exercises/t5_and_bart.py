@@ -1,4 +1,4 @@
-"""Checks for the exercises of "T5"."""
+"""Checks for the exercises of "T5 and BART"."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,26 +20,26 @@ def check_corrupt(corrupt: Callable[..., Any]) -> None:
     ]:
         pair = items(corrupt(list("abcdefg"), spans), "a source and a target")
         expect(len(pair) == 2, "Return two lists: a source and a target.")
-        found, owed = (items(side, "a list of strings") for side in pair)
+        found, labels = (items(side, "a list of strings") for side in pair)
         given = f"For the words a to g and the spans {spans}"
         expect(
             sum(str(word).startswith("<") for word in found) <= len(spans),
-            "The source has more markers than spans, and so gives away how "
+            "The source has more sentinels than spans, which reveals how "
             "long each span is.",
         )
         expect(
             found == source.split(),
             f"{given}, the source is {found}. A span ends before `stop`, and "
-            "counts places in the original words.",
+            "counts positions in the original words.",
         )
         expect(
-            owed != target.split()[:-1],
+            labels != target.split()[:-1],
             "The target stops after its last span. What marks the end?",
         )
         expect(
-            owed == target.split(),
-            f"{given}, the target is {owed}. It should hold only the markers "
-            "and what they hide.",
+            labels == target.split(),
+            f"{given}, the target is {labels}. It should hold only the "
+            "sentinels and the words that they replace.",
         )
 
 
@@ -63,28 +63,6 @@ def check_sloping_bias(sloping_bias: Callable[[Tensor, int], Any]) -> None:
         )
         expect(
             close(found, -signed.abs()),
-            "A query's own place should get 0, and each step away should cost "
-            "that head's slope. The heads are the first axis.",
-        )
-
-
-@exercise
-def check_fold_gain(fold_gain: Callable[[Tensor, Tensor], Any]) -> None:
-    """A linear layer's weight that has taken in the gain before it."""
-    for outputs in 4, 6:
-        gain, weight = torch.rand(4) + 0.5, torch.randn(outputs, 4)
-        found = fold_gain(gain.clone(), weight.clone())
-        expect_shape(found, weight.shape)
-        expect(
-            outputs != 4 or not close(found, weight * gain[:, None]),
-            "That scales the outputs. Which axis of the weight meets the "
-            "inputs?",
-        )
-        expect(
-            not close(found, weight / gain),
-            "That undoes the gain. The weight has to do its work instead.",
-        )
-        expect(
-            close(found, weight * gain),
-            "`x @ answer.T` should equal `(gain * x) @ weight.T` for every x.",
+            "A query's own position should get 0, and each step away should "
+            "subtract that head's slope. The heads are the first axis.",
         )
