@@ -5,10 +5,9 @@ import torch
 
 from allyouneed import Transformer, train
 from allyouneed._book.checks import randomize
-from allyouneed._book.exercises import WrongAnswer
-from allyouneed._book.exercises.consistency import check_divergence
 from allyouneed._run.consistency import TwinObjective
 from allyouneed.batching import Batch, Example
+from allyouneed.loss import Objective
 
 
 def test_only_the_last_share_of_a_run_is_read_twice(
@@ -40,10 +39,13 @@ def test_mixed_precision_gives_nearly_the_same_loss(recipe, precision):
     assert all(p.grad.isfinite().all() for p in objective.parameters())
 
 
-def test_the_exercise_notices_a_missing_direction():
-    def one_way(z, twin):
-        ratio = z.log_softmax(-1) - twin.log_softmax(-1)
-        return (z.softmax(-1) * ratio).sum(-1)
-
-    with pytest.raises(WrongAnswer, match="both directions"):
-        check_divergence(one_way)
+def test_without_dropout_the_two_passes_give_the_usual_loss(recipe):
+    model = randomize(Transformer(recipe.model)).double().eval()
+    twice, once = TwinObjective(model, 0.1), Objective(model, 0.1)
+    twice.consistency = 3.0
+    batch = Batch.of([Example([5, 6], [8, 9, 10]), Example([7], [11])])
+    losses, weights = (twice(batch), once(batch)), list(model.parameters())
+    torch.testing.assert_close(*losses)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(x, weights) for x in losses)
+    )

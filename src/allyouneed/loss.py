@@ -26,7 +26,7 @@ def _loss_and_gradients(
     """The summed loss, and its gradients for `hidden` and for `weight`."""
     real = (target != PAD)[:, None]
     hidden = hidden * real  # so padding adds nothing to the weight's gradient
-    # The wanted distribution's half of everything needs no logits.
+    # The label term, and its gradients, need no logits.
     wanted = (1 - smoothing) * weight[target] + smoothing * weight.mean(0)
     losses = -(hidden * wanted).sum(-1, keepdim=True)
     d_hidden = -wanted
@@ -35,12 +35,12 @@ def _loss_and_gradients(
     )
     d_weight = (smoothing - 1) * by_token
     d_weight -= smoothing / len(weight) * hidden.sum(0)
-    # The model's half does, but only a few rows of them at a time.
+    # The softmax term needs them, but only a chunk of rows at a time.
     for start in range(0, len(hidden), chunk):
         rows = slice(start, start + chunk)
         logits = hidden[rows] @ weight.T
         p = logits.softmax(-1, dtype=weight.dtype)
-        # log Σ exp(z) is z - log p for any token. The likeliest is safest.
+        # log Σ exp(z) is z - log p for any token. The top p can't underflow.
         losses[rows] += logits.amax(-1, True) - p.amax(-1, True).log()
         if penalty:  # a further loss, and p plus its gradient
             extra, p = penalty(logits, p)

@@ -53,7 +53,7 @@ def chunks() -> Figure:
         r"$E^\top$: a column for each token of the vocabulary",
     )
     label(axes, (3.55, middle), "one chunk of logits, then of $P$")
-    label(axes, (3.55, 1.9), "used and thrown away", color=GREY)
+    label(axes, (3.55, 1.9), "used and discarded", color=GREY)
     label(axes, (3.55, 0.85), "not yet computed", color=GREY)
     label(axes, (0.28, 1.3), "target tokens", rotation=90)
     label(axes, (0.78, 0.2), "$H$")

@@ -1,8 +1,7 @@
-"""Paths of optimisers, and what Muon does to singular values."""
+"""What Muon does to singular values, and its race with Adam."""
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 from matplotlib.figure import Figure
 from torch import Tensor
 
@@ -10,41 +9,9 @@ from allyouneed._book.figures import (
     BLUE,
     GREEN,
     GREY,
-    INK,
-    PURPLE,
-    RED,
     plot,
     tint,
 )
-
-
-def valley(curvature: Tensor, paths: Mapping[str, Tensor]) -> Figure:
-    """Two paths over the contours of a quadratic bowl."""
-    figure, axes = plot(height=3.0)
-    x, y = np.meshgrid(np.linspace(-4.4, 1, 80), np.linspace(-1.2, 1.2, 80))
-    along, across = curvature.tolist()
-    height = np.sqrt(along * x**2 + across * y**2)
-    axes.contour(x, y, height, 8, colors=[tint(GREY, 0.35)], linewidths=0.8)
-    for (name, path), colour in zip(paths.items(), (RED, BLUE), strict=True):
-        axes.plot(*path.T, ".-", color=colour, linewidth=1.1, label=name)
-    axes.plot(0, 0, "*", color=INK, markersize=11, label="minimum")
-    axes.set(xlabel="weight along the valley", ylabel="weight across it")
-    figure.legend(loc="outside upper center", ncols=3)
-    return figure
-
-
-def remedies(
-    steps: Sequence[int], runs: Mapping[str, Sequence[float]], guesser: float
-) -> Figure:
-    """A run that stalls, and three that each differ from it in one way."""
-    figure, axes = plot(height=3.0)
-    styles = (RED, "-"), (BLUE, "--"), (PURPLE, ":"), (GREEN, "-.")
-    for name, (colour, dashes) in zip(runs, styles, strict=True):
-        axes.plot(steps, runs[name], dashes, color=colour, label=name)
-    axes.axhline(guesser, color=GREY, lw=1, label="guessing by frequency")
-    axes.set(xlabel="step", ylabel="validation loss per token", ylim=0)
-    figure.legend(loc="outside right center", fontsize=9)
-    return figure
 
 
 def singular_values(
@@ -89,6 +56,6 @@ def race(
             axes.plot(steps, losses, dashes, color=colour, label=f"{rate}")
         axes.set(title=name, xlabel="step")
         axes.grid(axis="y", color=tint(GREY))
-        axes.legend(title="peak rate")
+        axes.legend(title="peak learning rate")
     panels[0].set(ylabel="validation loss per token", ylim=0)
     return figure

@@ -1,6 +1,5 @@
-"""Checks for the exercises of "The loss"."""
+"""Checks for the exercises of "The loss without its logits"."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -36,44 +35,6 @@ def _loss(
 
 
 @exercise
-def check_floor(floor: Any, perplexity: Any) -> None:
-    """The least smoothed loss, and the perplexity of a model that has it."""
-    share = 0.1 / 37_000
-    right = 0.9 + share
-    least = -right * math.log(right) - 36_999 * share * math.log(share)
-    floor = number(floor, "floor")
-    expect(
-        floor != 0,
-        "A loss of 0 needs log p = 0 wherever q is not 0, and q is nowhere "
-        "0. At which p had the smoothed curve its lowest point?",
-    )
-    expect(
-        not near(floor, -math.log(right), 0.15),
-        "That floor counts the right token alone. Each of the 36,999 others "
-        "adds a term too.",
-    )
-    expect(
-        not near(floor, least / math.log(2)),
-        "That floor is in bits. Our logarithms are natural.",
-    )
-    expect(
-        near(floor, least),
-        "That is not the floor. Find the best p, and put it into -Σ q log p.",
-    )
-    perplexity = number(perplexity, "perplexity")
-    expect(
-        not near(perplexity, math.exp(least), 0.02),
-        "The floor is right. But perplexity is e to the plain loss, not the "
-        "smoothed one: it asks about the right token alone.",
-    )
-    expect(
-        near(perplexity, 1 / right, 0.002),
-        "The floor is right, and the perplexity is not, to two decimals. "
-        "What probability does this model give to the right token?",
-    )
-
-
-@exercise
 def check_bias_gradient(bias_gradient: Callable[..., Any]) -> None:
     """The summed loss's gradient for a bias on the logits."""
     hidden, weight, target = _inputs()
@@ -95,7 +56,7 @@ def check_bias_gradient(bias_gradient: Callable[..., Any]) -> None:
     )
     expect_shape(found, (_VOCABULARY,))
     for mistaken, complaint in [
-        (-wanted, "The sign is reversed. A gradient points uphill."),
+        (-wanted, "The sign is reversed. The logits' gradient is p - q."),
         (by_autograd(0.0), "That is the gradient with no smoothing."),
         (by_autograd(0.2, -1), "The positions of padding have been counted."),
         (wanted / _REAL, "That belongs to the mean loss, and ours is a sum."),
@@ -154,7 +115,7 @@ def check_validation_loss(validation_loss: Callable[..., Any]) -> None:
         expect(not near(found, float(mistaken), 1e-5), complaint)
     expect(
         near(found, wanted.item(), 1e-5),
-        f"That gives {found:.3f} where `plain_loss` gives {wanted:.3f}.",
+        f"That gives {found:.3f} where `summed_loss` gives {wanted:.3f}.",
     )
     expect(
         widest.rows <= 4,
