@@ -11,6 +11,7 @@ import torch
 from allyouneed import ModelConfig, Tokenizer, Transformer, Translator, toy
 from allyouneed._book.checks import randomize
 from allyouneed.batching import pad
+from allyouneed.evaluation import score
 from allyouneed.export import export_ctranslate2
 from allyouneed.multihead import MultiHeadAttention
 from allyouneed.search import beam_search
@@ -62,8 +63,8 @@ def test_greedy_outputs_and_scores_agree(tmp_path, norm, positions, bias):
             return_scores=True,
         )
         assert theirs.hypotheses[0] == tokenizer.pieces(ours.tokens)
-        score = engines_score(model, source, ours.tokens)
-        assert theirs.scores[0] == pytest.approx(score, abs=1e-3)
+        wanted = engines_score(model, source, ours.tokens)
+        assert theirs.scores[0] == pytest.approx(wanted, abs=1e-3)
 
 
 def test_the_command_exports_the_bundled_model(cli, tmp_path):
@@ -87,6 +88,35 @@ def test_a_part_that_the_configuration_hides_is_refused(swap, tmp_path):
     swap(translator.model.encoder.layers[0])
     with pytest.raises(ValueError, match="encoder.layers.0"):
         export_ctranslate2(translator, tmp_path / "out")
+
+
+def test_a_swapped_part_is_refused_by_name(tmp_path):
+    translator = Translator.load(device="cpu")
+    d_model = translator.model.config.d_model
+    translator.model.encoder.norm = torch.nn.RMSNorm(d_model)
+    with pytest.raises(ValueError, match="encoder.norm .* RMSNorm"):
+        export_ctranslate2(translator, tmp_path / "out")
+
+
+def test_the_bundled_model_translates_the_same_in_the_engine(tmp_path):
+    translator = Translator.load(device="cpu")
+    export_ctranslate2(translator, tmp_path)
+    pieces = sentencepiece.SentencePieceProcessor(
+        f"{tmp_path}/tokenizer.model"
+    )
+    sentences = [source for source, _ in toy.pairs(40)]
+
+    def through(**options):
+        engine = ctranslate2.Translator(str(tmp_path), **options)
+        for source in pieces.encode(sentences, out_type=str):
+            [result] = engine.translate_batch(
+                [source], beam_size=1, max_decoding_length=len(source) + 51
+            )
+            yield pieces.decode(result.hypotheses[0])
+
+    ours = translator.translate(sentences, beam=1)
+    assert list(through()) == ours
+    assert score(list(through(compute_type="int8")), ours).chrf > 50
 
 
 def test_an_unknown_format_is_refused(cli, tmp_path):

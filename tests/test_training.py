@@ -5,10 +5,11 @@ import pytest
 import torch
 from comparing import assert_same_run, contents
 
-from allyouneed import Translator, train
+from allyouneed import Tokenizer, Translator, train, training
 from allyouneed._run.checkpoint import Checkpoint
 from allyouneed._run.step import Learner
 from allyouneed.monitor import read_log
+from allyouneed.recipe import load_recipe
 
 
 def watch_steps(monkeypatch, watcher):
@@ -78,6 +79,72 @@ def test_a_run_can_be_made_longer_but_not_shorter(run_folder, pairs, recipe):
         train(pairs, run_folder, recipe=recipe, steps=4, resume=True)
     train(pairs, run_folder, recipe=recipe, steps=13, resume=True)
     assert [record["step"] for record in read_log(run_folder)] == [5, 10, 13]
+
+
+def test_the_recipe_can_make_a_run_longer(run_folder, pairs, recipe):
+    train(pairs, run_folder, recipe=replace(recipe, steps=12), resume=True)
+    assert read_log(run_folder)[-1]["step"] == 12
+
+
+def test_base_averages_five_checkpoints_1500_steps_apart():
+    base = load_recipe("base")
+    steps = range(base.steps + 1)
+    due = [training._snapshots_due(base, n / base.steps) for n in steps]
+    moments = [n for n in steps[1:] if due[n] > due[n - 1]]
+    assert moments == [94_000, 95_500, 97_000, 98_500, 100_000]
+
+
+def test_the_vocabulary_ignores_the_validation_text(tmp_path, pairs, recipe):
+    quokkas = [("Quokka Quokka Quokka.", "Quokka Quokka Quokka.")] * 50
+    options = {"validation": quokkas, "recipe": recipe, "steps": 1}
+    learned = train(pairs, tmp_path, **options).tokenizer
+    texts, size = [*itertools.chain(*pairs)], recipe.model.vocab_size
+    assert bytes(learned) == bytes(Tokenizer.train(texts, size))
+    leaky = Tokenizer.train([*texts, *itertools.chain(*quokkas)], size)
+    assert len(leaky.encode("Quokka")) == 1 < len(learned.encode("Quokka"))
+
+
+@pytest.fixture
+def steps_asked(monkeypatch):
+    """The (groups, rate) of each step, which is recorded and not taken."""
+    asked = []
+
+    def step(learner, groups, rate):
+        asked.append((groups, rate))
+        return 1.0, 1
+
+    monkeypatch.setattr(Learner, "step", step)
+    return asked
+
+
+def test_the_schedule_advances_once_a_step(
+    tmp_path, pairs, recipe, steps_asked
+):
+    train(pairs, tmp_path, recipe=recipe)
+    assert [len(groups) for groups, _ in steps_asked] == [3] * 10
+    wanted = [1 / 3, 2 / 3, 1, *(n / 7 for n in range(7, 0, -1))]
+    assert [rate for _, rate in steps_asked] == pytest.approx(wanted)
+
+
+def test_half_the_groups_are_reversed_at_first(
+    tmp_path, pairs, recipe, steps_asked
+):
+    recipe = replace(recipe, both_directions=0.4)
+    decode = train(pairs, tmp_path, recipe=recipe).tokenizer.decode
+    german = {target for _, target in pairs}
+    turned = [
+        sum(decode(group[0].source) in german for group in groups)
+        for groups, _ in steps_asked
+    ]
+    assert turned == [2, 1, 2, 1, 0, 0, 0, 0, 0, 0]
+
+
+def test_the_folder_gives_the_returned_model(tmp_path, pairs, recipe):
+    returned = train(pairs, tmp_path, recipe=recipe, device="cpu", steps=2)
+    loaded = Translator.load(tmp_path, device="cpu")
+    torch.testing.assert_close(
+        loaded.model.state_dict(), returned.model.state_dict(), rtol=0, atol=0
+    )
 
 
 def test_resuming_names_what_differs(run_folder, pairs, recipe):

@@ -1,5 +1,6 @@
 """The Transformer of "Attention Is All You Need", exported from its book.
 
+To learn from   plain, the whole model in one file
 To use it       translator, training, reports, recipe, architectures, cli
 Text            tokenizer, batching, corpus, toy, files, tables
 The model       attention, multihead, embedding, layers, config, model

@@ -27,7 +27,7 @@ __all__ = [
 
 
 class BaseModel(nn.Module):
-    """What a model starts from, if not from `Transformer`."""
+    """The base class of a model that doesn't extend `Transformer`."""
 
     def __init__(self, config: BaseConfig) -> None:
         super().__init__()
@@ -36,11 +36,11 @@ class BaseModel(nn.Module):
         self.embedding = TiedEmbedding(config.vocab_size, config.d_model)
 
     def encode(self, source: Tensor) -> SearchState:
-        """Read (batch, source length) token ids."""
+        """Encode source token ids, (batch, source length)."""
         raise NotImplementedError
 
     def decode(self, target: Tensor, state: Any) -> Tensor:
-        """Read (rows, new tokens) more, giving (rows, new tokens, d_model)."""
+        """Decode further tokens: (rows, new) ids to (rows, new, d_model)."""
         raise NotImplementedError
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
@@ -51,7 +51,7 @@ Model = Transformer | BaseModel
 
 
 class Architecture(NamedTuple):
-    """A model's class and its configuration's, under their name."""
+    """A name, with the classes of its model and of its configuration."""
 
     name: str
     model: type[Any]
@@ -112,7 +112,7 @@ def register_architecture(
 
 
 def _redefines(new: type, old: type) -> bool:
-    """As a notebook's cell does when it is run again."""
+    """Whether `new` is `old` defined again, as when a cell is rerun."""
     modules = {new.__module__, old.__module__} - {"__main__"}
     return new.__name__ == old.__name__ and len(modules) <= 1
 

@@ -23,7 +23,7 @@ from ._run.cpu_attention import Float32Attention
 def choose_device(name: str | torch.device | None = None) -> torch.device:
     """The named device, or the fastest there is: CUDA, then MPS, then CPU."""
     present = []
-    if torch.cuda.is_available():  # the count includes cards that can't run
+    if torch.cuda.is_available():  # device_count includes unusable GPUs
         count = torch.cuda.device_count()
         present += ["cuda", *(f"cuda:{i}" for i in range(count))]
     if torch.backends.mps.is_available():

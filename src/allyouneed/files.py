@@ -23,8 +23,8 @@ def _text_file(path: str | Path) -> Source:
 def read_lines(path: str | Path, *, encoding: str = "utf-8") -> Iterator[str]:
     """The lines of a text file, which may be a `.gz`, `.bz2`, `.xz` or `.zip`.
 
-    Unlike `str.splitlines`, it doesn't split at U+2028, U+0085 or a form
-    feed. Those occur inside sentences, and would put two files out of step.
+    Unlike `str.splitlines`, it doesn't split at U+2028, U+0085 or a form feed.
+    Those occur inside sentences, and would misalign parallel files.
     """
     yield from _text_file(path).lines(encoding)
 

@@ -14,7 +14,7 @@ class ModelInfo:
     """Where a model comes from. What isn't known is None."""
 
     languages: str | None = None  # such as "en-de"
-    terms: tuple[str, ...] = ()  # of its data, and of any model it began as
+    terms: tuple[str, ...] = ()  # of its data, and of any parent model
     version: str | None = None  # of the package that made it
     data: dict[str, Any] | None = None
     validation: dict[str, Any] | None = None
@@ -37,6 +37,6 @@ class ModelInfo:
 
     @classmethod
     def of(cls, saved: Mapping[str, Any]) -> Self:
-        """From JSON, in which a later version may have put more."""
+        """From JSON, ignoring any fields that a later version has added."""
         names = (field.name for field in dataclasses.fields(cls))
         return cls(**{name: saved[name] for name in names if name in saved})

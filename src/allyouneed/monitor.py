@@ -16,7 +16,7 @@ Callback = Callable[[dict[str, Any]], object]
 def read_log(folder: str | Path) -> list[dict[str, Any]]:
     """The records in the `log.jsonl` of a training run."""
     path, records = Path(folder).expanduser() / "log.jsonl", []
-    # A run that was killed may have left half a line, after the last end.
+    # A killed run may have left half a line after the last newline.
     *lines, _ = path.read_bytes().split(b"\n")
     for number, line in enumerate(lines, start=1):
         try:
@@ -42,7 +42,7 @@ class TensorBoard:
         self._writer: Any = None
 
     def __call__(self, record: dict[str, Any]) -> None:
-        # Only now: the folder may lie inside the run's, which begins empty.
+        # Opened late: it may be in the run's folder, which must start empty.
         if self._writer is None:
             # This hides the steps that a resumed run is taking again.
             self._writer = self._open(self._folder, purge_step=record["step"])

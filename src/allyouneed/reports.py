@@ -51,8 +51,9 @@ def evaluate(
     side are not scored. `against` is a second model to compare with. `output`
     names a new file, which gets a line for each pair.
 
-    `paragraphs` and `repair` are as for `translate`. They are on, except for
-    multi30k-tok, which is also scored as it stands, as published figures are.
+    `paragraphs` and `repair` are as for `translate`. They are on by default,
+    except for multi30k-tok, which is also scored without further tokenising,
+    to match published figures.
     """
     score(["a"], ["a"], tokenize)  # which refuses a bad name at once
     path = None if output is None else _new_file(output)
@@ -69,7 +70,8 @@ def evaluate(
     for model, (number, pair) in itertools.product(
         models, enumerate(pairs, 1)
     ):
-        # A line that is too long is refused at once, by its place in the file.
+        # Refuse a line that is too long at once, and name its place in the
+        # file.
         Job(model, pair[:1], start=place_of(pair, number)[1] - 1, **options)
     wanted = list(references.values())
     reports, systems = [], []

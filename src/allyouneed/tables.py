@@ -27,10 +27,10 @@ def read_pairs(
 ) -> Iterator[Pair]:
     """Pairs from TSV, CSV, TMX, JSON Lines, Parquet or a spreadsheet.
 
-    The name gives the format, and any that is unknown is tab-separated. Text
+    The file's suffix gives the format, and an unknown suffix means TSV. Text
     may be compressed, or in a zip, which may also hold two aligned files.
     `columns` picks the source and the target by name, or by number from 1.
-    Without it, `languages` such as "de-en" orders fields that are so named.
+    Without it, `languages` such as "de-en" orders fields with those names.
     """
     names = [normalize(str(column)) for column in columns or []]
     different = {name.casefold() for name in names}

@@ -39,7 +39,7 @@ _Found = list[list[Hypothesis]]
 
 
 class Candidate(NamedTuple):
-    """A translation, and its log-probability over the length penalty."""
+    """A translation, with its log-probability ÷ the length penalty."""
 
     text: str
     score: float
@@ -64,8 +64,8 @@ class Translator:
         self.beam = beam
         self.length_penalty = length_penalty
         self.info = ModelInfo()
-        # If they are known, what nearly no training pair exceeded: a source's
-        # tokens, and its target's tokens over five more than those.
+        # The 99.9th percentiles, in the training data, of the source's length
+        # and of target length / (source length + 5). None if unknown.
         self.familiar_length: int | None = None
         self.length_ratio: float | None = None
 
@@ -155,11 +155,12 @@ class Translator:
         repair: bool = True,
         start: int = 0,
     ) -> list[list[Candidate]]:
-        """For each line, its n best translations: different, and best first.
+        """For each line, its n best distinct translations, best first.
 
-        The beam is widened to `n` if it is narrower. The order is the model's
-        own, so the first is what `translate` gives unless that mends a lost
-        number or the like. A line's score is the sum of its sentences'.
+        The beam is widened to `n` if it is narrower. The order is by the
+        model's score, so the first is what `translate` gives, unless
+        `translate` repairs a lost number or the like. A line's score is the
+        sum of its sentences' scores.
         """
         if not isinstance(n, int) or not 1 <= n <= MAX_BEAM:
             raise ValueError(f"n must be from 1 to {MAX_BEAM}, not {n!r}.")
@@ -169,7 +170,7 @@ class Translator:
         job = Job(self, lines, paragraphs, language, repair, start, batch_size)
         found = job.search(job.sentences, whole_beam(width, alpha), width)
         job.report(each[0] for each in found)
-        # Other tokens may spell the same text, and leave a list too short.
+        # Different tokens may spell the same text, leaving fewer than n texts.
         few = [
             i
             for i, each in enumerate(found)
@@ -208,10 +209,10 @@ class Translator:
         repair: bool = True,
         start: int = 0,
     ) -> list[str]:
-        """One translation for each line, drawn a token at a time.
+        """One translation for each line, sampled a token at a time.
 
-        A line's draws depend only on `seed` and on its place in the text. A
-        lost number or the like is reported, and not mended.
+        A line's random draws depend only on `seed` and on its place in the
+        text. A lost number or the like is reported, and not repaired.
         """
         sampler = Sampler(temperature, top_p=top_p)
         if min(seed, start) < 0:
@@ -261,7 +262,7 @@ class Translator:
 
 
 def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """The best for each text, best first."""
+    """The best-scoring candidate for each distinct text, best first."""
     best: dict[str, Candidate] = {}
     for candidate in sorted(candidates, key=lambda c: -c.score):
         best.setdefault(candidate.text, candidate)

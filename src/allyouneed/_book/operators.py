@@ -1,5 +1,6 @@
-"""Counts the operators that Python launches, which limit a small model's speed
-on a GPU. The count needs no GPU.
+"""Counts the operators that Python launches.
+
+On a GPU their number limits a small model's speed. Counting needs no GPU.
 """
 
 from collections.abc import Callable

@@ -1,7 +1,7 @@
-"""Undoes one speed-up at a time, to time it and to prove it harmless.
+"""Undoes one speed-up at a time, to time it and to check its results.
 
 Each entry of TRAINING and DECODING gives a context in which the package
-does one thing the plain way.
+does one thing the plain way. Their keys are those of the results files.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,9 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .. import layers, loss, multihead, optim, search
+from .. import layers, loss, multihead, optim, plain, search
 from .._support import job
-from ..attention import attention_weights
 from ..model import DecoderState, Transformer
 from ..tokenizer import PAD
 
@@ -39,10 +38,6 @@ def _whole_loss(
 
 def _library_dropout(self: layers.Dropout, x: Tensor) -> Tensor:
     return functional.dropout(x, self.rate, self.training)
-
-
-def _plain_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor) -> Tensor:
-    return attention_weights(q, k, mask) @ v
 
 
 def _one_by_one(matrices: Tensor, rounds: int) -> Tensor:
@@ -96,7 +91,7 @@ TRAINING: dict[str, Undo] = {
         layers.Dropout, "forward", _library_dropout
     ),
     "fused attention": lambda: patch.object(
-        multihead, "attention", _plain_attention
+        multihead, "attention", plain.attention
     ),
     "stacked Muon": lambda: patch.object(optim, "orthogonalize", _one_by_one),
 }

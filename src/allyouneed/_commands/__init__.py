@@ -1,4 +1,4 @@
-"""The commands. Each imports what it needs, so `--help` waits for nothing."""
+"""The commands. Each imports what it needs when run, so `--help` is quick."""
 
 from typing import Annotated
 

@@ -39,11 +39,11 @@ def set_up(threads: int | None, imports: list[str] | None) -> None:
                 f"--threads must be from 1 to 1024, not {threads}."
             )
         torch.set_num_threads(threads)
-    # All of them, whatever the model: a folder never chooses what is run.
+    # Load every plug-in: a model folder must never choose what code runs.
     for entry in importlib.metadata.entry_points(group=ENTRY_POINTS):
         try:
             entry.load()
-        except Exception as error:  # which shouldn't stop other models
+        except Exception as error:  # one broken plug-in mustn't stop the rest
             warn(f"The entry point {entry.value} failed: {error!r}")
     for name in imports or []:
         import_named(name)
@@ -55,7 +55,7 @@ def import_named(name: str) -> ModuleType:
     is_file = name.endswith(".py")
     if is_file and not path.is_file():
         raise FileNotFoundError(f"There is no file {name}. Check the path.")
-    # Last, so that nothing beside it can stand in for a library.
+    # Last in the path, so that a file beside it can't shadow a library.
     sys.path.append(str(path.parent if is_file else Path.cwd()))
     module = importlib.import_module(path.stem if is_file else name)
     if (
@@ -69,7 +69,7 @@ def import_named(name: str) -> ModuleType:
 
 
 def refuse_own_output(file: Path | BinaryIO) -> None:
-    """As after `>> file`, where the input would grow for ever."""
+    """Refuse to read the file that we append to, which would grow for ever."""
     same = False
     with contextlib.suppress(OSError):  # not every stream is a file
         read = file.expanduser() if isinstance(file, Path) else file.fileno()

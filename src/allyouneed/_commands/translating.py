@@ -77,7 +77,7 @@ def translate_command(
     options: Any = {"paragraphs": paragraphs, "language": source_language}
     options |= {"repair": repair, "batch_size": batch_size}
     usual = usual_batch_size(translator.model.embedding.weight.device, 1)
-    size = 8 * max(batch_size or usual, 64)  # enough for sorting to pay
+    size = 8 * max(batch_size or usual, 64)  # enough to gain from sorting
     if text:
         lines, all_there = iter(text), True
     elif file:

@@ -1,1 +1,1 @@
-"""Files as they are downloaded or saved. `files` and `tables` are the door."""
+"""Readers of corpus formats. `files` and `tables` are their interface."""

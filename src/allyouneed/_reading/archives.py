@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from .lines import decoded
 
 MAX_UNPACKED = 20 * 10**9  # bytes
-# Text packs about five to one. Far more is a fault, or a trap.
+# Text compresses about five to one. Far more suggests damage or a zip bomb.
 MAX_RATIO, ALWAYS_ALLOWED = 500, 10**7
 COMPRESSIONS: dict[str, tuple[str, Any]] = {
     ".gz": ("gzip", gzip.open),
@@ -105,7 +105,7 @@ class Source(NamedTuple):
 def whole(name: object, kind: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, RuntimeError) as error:  # the last, for a password
+    except (*DAMAGE, RuntimeError) as error:  # RuntimeError: a password
         raise ValueError(
             f"{name} is not a whole {kind} file ({error}). Fetch it again, "
             "or correct its name if it is plain text."

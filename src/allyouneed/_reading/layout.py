@@ -27,7 +27,7 @@ def cells_of(row: Row, columns: Iterable[int]) -> list[str]:
 def named(
     head: list[Row], names: Sequence[str], name: object
 ) -> tuple[int, list[int]]:
-    """The rows that precede the pairs, and the columns with these names."""
+    """How many rows precede the pairs, and the columns with these names."""
     for place, (number, cells) in enumerate(head):
         found = [matches(wanted, cells) for wanted in names]
         if all(found) and found[0] != found[1]:
@@ -46,7 +46,7 @@ def named(
 
 
 def is_header(first: list[str], below: list[list[str]]) -> bool:
-    """Names of languages, or short labels above rows that are unlike them."""
+    """Whether `first` names languages, or has labels unlike the rows below."""
 
     def no_sentence(cell: str) -> bool:
         return 0 < len(cell.split()) <= 5 and not ENDS_A_SENTENCE.search(cell)
@@ -61,7 +61,7 @@ def is_header(first: list[str], below: list[list[str]]) -> bool:
 
 
 def text_columns(wide: list[Row], used: list[int], name: object) -> list[int]:
-    """The first row is left out of the judgement, as it may be a header."""
+    """The columns that hold text below the first row, a possible header."""
     sides = zip(*(cells_of(row, used) for row in wide[1:]), strict=True)
     others = [
         c for c, s in zip(used, sides, strict=False) if not holds_text(s)
@@ -80,7 +80,7 @@ def text_columns(wide: list[Row], used: list[int], name: object) -> list[int]:
 def unnamed(
     head: list[Row], columns: list[int], name: object, is_csv: bool
 ) -> tuple[int, list[int]]:
-    """The rows that precede the pairs, and the columns if none are given."""
+    """How many rows precede the pairs, and the columns: given or guessed."""
     wide = [row for row in head if len(filled(row)) > 1]
     if not wide:
         return 0, columns or [0, 1]
@@ -124,7 +124,7 @@ def is_cut_at_commas(wide: list[Row], text: list[int]) -> bool:
 
 
 def usual_width(rows: list[Row]) -> int:
-    """The most cells that are common: some rows may have a note."""
+    """The largest common row width. A few rows may have a note in addition."""
     widths = Counter(filled(row)[-1] + 1 for row in rows)
     common = [
         w for w, count in widths.items() if count > max(1, len(rows) / 4)
@@ -152,7 +152,7 @@ def table_pairs(
     else:
         skip, chosen = named(head, names, name)
     width = len(head[skip - 1][1]) if skip else usual_width(head)
-    if kind == "csv" and not skip:  # which writes its empty cells too
+    if kind == "csv" and not skip:  # CSV writes empty cells too
         [(width, _)] = Counter(len(cells) for _, cells in head).most_common(1)
     slipped = []
     for row in itertools.chain(head[skip:], rows):
@@ -167,7 +167,7 @@ def table_pairs(
         if kind == "sheet" or not "".join(surplus).strip():
             source, target = cells_of(row, chosen)
             yield placed(source, target, (name, number))
-        elif kind == "tsv":  # a large corpus has a few of these
+        elif kind == "tsv":  # skip it: large corpora have a few such rows
             slipped.append(number)
         else:
             raise ValueError(

@@ -18,7 +18,7 @@ codecs.register_error("mark", lambda error: (BAD, error.end))
 def raw_lines(text: TextIO) -> Iterator[str]:
     """Lines as `wc -l` counts them, unless only carriage returns end them.
 
-    Python would also split at a stray return, and put two files out of step.
+    Python would also split at a stray return, and misalign parallel files.
     """
     lines = iter(lambda: text.readline(MAX_LINE + 2), "")
     line, *after = [next(lines, "")]

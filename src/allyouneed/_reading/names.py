@@ -27,7 +27,7 @@ def words_of(name: str) -> list[str]:
 
 
 def names_a_side(name: str) -> bool:
-    """As en-US, translation.de, English and "Source text" do."""
+    """Whether it names a language or a side, like en-US or "Source text"."""
     words = words_of(name)
     if {"id", "lang", "language", "url", "score"} & set(words):
         return False
@@ -37,7 +37,7 @@ def names_a_side(name: str) -> bool:
 
 
 def matches(wanted: str, names: Sequence[str]) -> list[int]:
-    """The columns of exactly this name, or else with it as a word: en-US."""
+    """The columns named `wanted`, or else with it as a word (en in en-US)."""
     wanted = wanted.casefold()
     exact = [
         i for i, n in enumerate(names) if normalize(n).casefold() == wanted
@@ -47,7 +47,7 @@ def matches(wanted: str, names: Sequence[str]) -> list[int]:
 
 
 def holds_text(cells: Sequence[str]) -> bool:
-    """Not numbers, keys, or one short code over and over."""
+    """Whether cells hold more than numbers, keys or one repeated code."""
     filled = [cell.strip() for cell in cells if cell.strip()]
     if len(filled) > 2 and len(set(filled)) == 1 and filled[0] in KNOWN:
         return False

@@ -50,7 +50,7 @@ def parquet_records(source: Source) -> Iterator[Record]:
 
 
 def source_first(names: Iterable[str]) -> list[str]:
-    """Keys are often in the order of the alphabet, or in none."""
+    """Put the likely source first, since the order of keys says nothing."""
 
     def rank(name: str) -> tuple[bool, bool, bool]:
         words = set(words_of(name))
@@ -87,7 +87,7 @@ def choose(
 
 
 def flattened(fields: dict[str, Any]) -> dict[str, Any]:
-    """The datasets of the Hugging Face hub keep theirs under `translation`."""
+    """Flatten nested fields, such as Hugging Face datasets' `translation`."""
     inner = fields.get("translation")
     return inner if isinstance(inner, dict) else fields
 
@@ -124,7 +124,7 @@ def text_in(
 ) -> str:
     value = fields.get(key)
     text = as_text(value).strip()
-    # JSON can write half of a character, which no encoding can.
+    # JSON can hold half of a surrogate pair, which UTF-8 can't encode.
     broken = text.encode(errors="replace").decode() != text
     if broken or isinstance(value, list | dict | bytes):
         raise ValueError(

@@ -38,9 +38,9 @@ def csv_rows(
 
 
 def delimiter_of(head: list[str]) -> str:
-    """The one under which most rows are equally wide.
+    """The delimiter that gives the most rows the same number of cells.
 
-    `csv.Sniffer` goes by counts, and sentences are full of commas.
+    `csv.Sniffer` counts characters, and is misled by the commas in sentences.
     """
 
     def rows_alike(delimiter: str) -> int:
@@ -50,7 +50,7 @@ def delimiter_of(head: list[str]) -> str:
                 widths[len(cells)] += len(cells) > 1
         return max(widths.values(), default=0)
 
-    return max("\t;,", key=rows_alike)  # on a tie, the rarer in sentences
+    return max("\t;,", key=rows_alike)  # ties go to the rarest in text
 
 
 def is_escaped(cell: str) -> bool:
@@ -59,8 +59,11 @@ def is_escaped(cell: str) -> bool:
 
 
 def quotes_as_csv(head: list[str]) -> bool:
-    """In a corpus quotation marks are text, and often unpaired. In the TSV of
-    a spreadsheet, they go around every cell, or each one that needs them."""
+    """Whether a TSV file's quotation marks are CSV quoting, and not text.
+
+    In a corpus they are text, and often unpaired. A spreadsheet puts them
+    around every cell, or around each cell that needs them.
+    """
     cells = [
         cell for line in head for cell in line.split("\t") if cell.strip()
     ]
@@ -91,7 +94,7 @@ def text_rows(source: Source, encoding: str, is_csv: bool) -> Iterator[Row]:
 
 
 def sheet_rows(source: Source) -> Iterator[Row]:
-    """Those of the first sheet that has anything on it."""
+    """The rows of the first sheet that has anything on it."""
     if source.path.suffix.lower() != ".xls":  # the others are zips
         listing(source.path, MAX_SHEET)
     try:

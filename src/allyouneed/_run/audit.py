@@ -1,6 +1,6 @@
 """Which pairs to train on, and an account of every one that is left out.
 
-A surprising count is often the first sign that two files are out of step.
+A surprising count is often the first sign that two files are misaligned.
 """
 
 import itertools
@@ -55,7 +55,8 @@ def draw_sample(
             "Training needs at least two different source sentences, so "
             "that one can be held out for validation. Give it more pairs."
         )
-    # Fine-tuning gains little, which twenty sentences could easily hide.
+    # Fine-tuning's gains are small, and twenty sentences could easily miss
+    # them.
     least = RUN if tuning and method == IN_RUNS else 20
     fewest = min(least, math.ceil(len(sources) / 5))
     count = min(max(len(sources) // 20, fewest), 1000)
@@ -67,8 +68,12 @@ def draw_sample(
 
 
 def in_runs(sources: list[str], count: int) -> Iterator[str]:
-    """Neighbouring lines share names and topics, and so would flatter a model
-    that trained on some of them. The runs are spread, in case it is sorted."""
+    """Choose `count` sources to hold out, in stretches of consecutive lines.
+
+    Neighbouring lines share names and topics, so holding out single lines
+    would inflate the scores. The stretches are spread evenly, in case the
+    corpus is sorted.
+    """
     runs = math.ceil(count / RUN)
     for i in range(runs):
         length = (count + i) // runs
@@ -81,7 +86,7 @@ def find_faults(lengths: np.ndarray, limit: int) -> dict[str, np.ndarray]:
     empty = lengths.min(1) == 1
     long = ~empty & (lengths.max(1) > limit)
     whole = ~empty & ~long
-    # The fives spare short sentences, where "No." may become five words.
+    # Adding 5 tolerates short sentences, where "No." may become five words.
     ratios = np.log((lengths[:, 1] + 5) / (lengths[:, 0] + 5))
     usual = np.median(ratios[whole]) if whole.any() else 0
     return {
@@ -94,7 +99,7 @@ def find_faults(lengths: np.ndarray, limit: int) -> dict[str, np.ndarray]:
 def usable(
     pairs: Iterable[Pair], tokenizer: Tokenizer, limit: int
 ) -> list[Pair]:
-    """Validation pairs. Unequal ones stay: they are the user's own test."""
+    """The user's validation pairs that fit, however unequal in length."""
     kept: list[Pair] = []
     lost: list[Pair] = []
     for pair in pairs:

@@ -57,7 +57,7 @@ def restore_tensors(tensors: Tensors, learner: Learner) -> None:
             if name.startswith(prefix)
         }
 
-    # A scale of 1 comes from a device that needed none, and tells nothing.
+    # A loss scale of 1 means that the device used none, so it isn't restored.
     if (scale := float(tensors["loss_scale"])) > 1:
         steps = int(tensors.get("loss_scale_steps", 0))
         state = {"scale": scale, "_growth_tracker": steps}
@@ -93,7 +93,7 @@ def run_in(facts: dict[str, Any], config: Any) -> Run:
     settings, [length] = facts["settings"], facts["length"].items()
 
     def chosen(kind: Any, prefix: str = "") -> dict[str, Any]:
-        # The prefix marks a model's field whose name the run also has.
+        # The prefix tells a model's field from a run's field of the same name.
         names = (field.name for field in fields(kind) if field.init)
         keys = {n: prefix + n if prefix + n in settings else n for n in names}
         return {n: settings[key] for n, key in keys.items() if key in settings}

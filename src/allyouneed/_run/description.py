@@ -28,7 +28,8 @@ def described(
     """What is known before training, from the user and from the inputs."""
     corpora = [origin for origin in text.origins if isinstance(origin, Corpus)]
     found = {getattr(origin, "languages", None) for origin in text.origins}
-    # Not the starting model's: fine-tuning may teach it other languages.
+    # Don't inherit the starting model's languages: fine-tuning may change
+    # them.
     languages = found.pop() if len(found) == 1 else None
     earlier = saved.info if saved else ModelInfo()
     parent = start.info if start else ModelInfo()
@@ -50,7 +51,7 @@ def described(
 def completed(
     run: Run, data: Data, scores: dict[str, float], precision: str
 ) -> ModelInfo:
-    """All of it, for the model that has just been validated."""
+    """The complete info for the model that has just been validated."""
     source_tokens, target_tokens = (
         np.diff(data.examples.bounds).sum(0).tolist()
     )

@@ -51,7 +51,7 @@ def begin(out: Path, plan: Plan, learner: Learner, log: Log) -> None:
     run, data = plan.run, plan.data
     save_checkpoint(out, run, learner, data.tokenizer)
     with resumable(out):
-        if plan.files:  # it stays, unchanged, unless training does better
+        if plan.files:  # the starting model, kept unless training beats it
             write_together(out, plan.files)
         log.rewind(run.step)
         if not (out / DATA).exists():
@@ -82,7 +82,7 @@ def end(out: Path, run: Run, learner: Learner, data: Data) -> None:
 def kept_model(out: Path, team: Team) -> Translator:
     if team.size == 1:
         return Translator.load(out, team.device)
-    # The others may not see the folder, and not every model can be pickled.
+    # Send the files: other ranks may lack the folder, and pickling may fail.
     files = team.ask_leader(lambda: {n: contents(out / n) for n in FILES})
     with TemporaryDirectory() as copy:
         for name, data in files.items():

@@ -31,7 +31,7 @@ def padded(group: Group, max_length: int | None) -> Tensor:
     columns = min(columns, max_length or columns)
     ids = np.full((3, rounded_up(len(group)), columns), PAD, np.int64)
     source, target_in, target_out = ids
-    source[:, 0] = EOS  # a spare row needs a key to attend to
+    source[:, 0] = EOS  # a padding row needs a key to attend to
     for table, side in zip(
         (source, target_out), zip(*group, strict=True), strict=True
     ):
@@ -58,7 +58,7 @@ class Replayer:
         self.weight = torch.zeros((), device=self.device)
         self.total = torch.zeros((), device=self.device)
         self.graphs: dict[Hashable, tuple[Tensor, torch.cuda.CUDAGraph]] = {}
-        # Nothing that a graph allocates outlives it, so all can share a pool.
+        # No graph keeps memory between replays, so all can share one pool.
         self.pool = torch.cuda.graph_pool_handle()
         self.stream = torch.cuda.Stream(self.device)  # type: ignore[no-untyped-call]
 
@@ -99,7 +99,7 @@ class Replayer:
     def run_and_record(
         self, ids: Tensor, precision: torch.dtype
     ) -> tuple[Tensor, torch.cuda.CUDAGraph]:
-        """Recording computes nothing, and needs a real pass before it."""
+        """Run a real pass, which recording requires, and then record one."""
         slot, graph = ids.to(self.device), torch.cuda.CUDAGraph()
         self.stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self.stream):

@@ -1,4 +1,4 @@
-"""Adds tokens to a trained model, for text that it would have to spell."""
+"""Adds tokens to a trained model whose vocabulary fits a new text badly."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from ..tokenizer import Tokenizer
 from .checkpoint import Tensors
 from .sizing import sized_recipe
 
-# New tokens are untrained, so they must shorten a side by this factor.
+# New tokens are untrained, so add them only if a side gets this much shorter.
 WORTH_IT = 1.8
 JUDGED = 2000  # pairs
 
@@ -19,13 +19,14 @@ JUDGED = 2000  # pairs
 def grown_tokenizer(
     old: Tokenizer, sample: Sequence[Pair], size: int
 ) -> Tokenizer:
-    """The old one, or a copy with more tokens. Old ids keep their meaning."""
+    """The old tokenizer, or a copy with more tokens. Old ids are unchanged."""
     step, sides = (
         max(1, len(sample) // JUDGED),
         list(zip(*sample, strict=True)),
     )
     most = sized_recipe(size, sample).model.vocab_size
-    # No larger than the old one, unless the characters need the room.
+    # Compare with a vocabulary of the old size, or one that fits every
+    # character.
     characters = len(set().union(*(text for pair in sample for text in pair)))
     fair = min(most, max(len(old), 300 + characters))
     fresh = Tokenizer.train((text for pair in sample for text in pair), fair)
@@ -53,7 +54,7 @@ def grown_tokenizer(
 
 
 def grown_weights(weights: Tensors, old: Tokenizer, new: Tokenizer) -> Tensors:
-    """A new token starts near the mean of the old ones that spelled it."""
+    """A new token's embedding starts near the mean of its old tokens'."""
     if new is old:
         return weights
     embedding = weights["embedding.weight"]
@@ -61,7 +62,7 @@ def grown_weights(weights: Tensors, old: Tokenizer, new: Tokenizer) -> Tensors:
     means = torch.stack(
         [embedding[old.encode(t) or [0]].mean(0) for t in texts]
     )
-    # The letters of a script share bytes, so their means are much alike.
+    # A script's letters share bytes, so add noise to tell their means apart.
     noise = torch.randn(
         means.shape, generator=torch.Generator().manual_seed(0)
     )

@@ -1,4 +1,4 @@
-"""One run to a folder, and a stop that loses nothing."""
+"""Locks a run's folder, and defers Ctrl-C until the run can be saved."""
 
 import contextlib
 import re
@@ -21,7 +21,7 @@ HALF_WRITTEN = re.compile(
 
 @contextlib.contextmanager
 def locked(out: Path) -> Iterator[None]:
-    """Have a folder to ourselves. If we made it in vain, remove it.
+    """Lock a folder. If we created it and it stays empty, remove it again.
 
     Unlike a marker file, a lock ends with its process, even a killed one.
     """
@@ -41,7 +41,7 @@ def locked(out: Path) -> Iterator[None]:
         yield
     finally:
         with contextlib.suppress(OSError):
-            (out / LOCK).unlink()  # while it is still ours
+            (out / LOCK).unlink()  # while we still hold the lock
         lock.release()
         with contextlib.suppress(OSError):
             for path in made:
@@ -49,7 +49,7 @@ def locked(out: Path) -> Iterator[None]:
 
 
 def has_checkpoint(out: Path, resume: bool) -> bool:
-    """Refuse a locked folder unless it is free, or has the run to resume."""
+    """Whether there is a run to resume. Refuse a folder with anything else."""
     remains = {p for p in out.iterdir() if HALF_WRITTEN.fullmatch(p.name)}
     found = (out / CHECKPOINT).exists()
     if found and not resume:
@@ -83,9 +83,10 @@ def resumable(out: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def deferred_signals() -> Iterator[list[int]]:
-    """List a Ctrl-C or SIGTERM, and put off its effect to the block's end.
+    """Record a Ctrl-C or SIGTERM, and defer its effect to the block's end.
 
-    It might arrive with half of the weights updated. A second acts at once.
+    Otherwise it might stop a step with half of the weights updated. A second
+    signal acts at once.
     """
     received: list[int] = []
     usual: dict[int, Any] = {}

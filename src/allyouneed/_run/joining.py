@@ -14,7 +14,7 @@ class Room(NamedTuple):
     """What limits a joined batch, in tokens on one side."""
 
     tokens: int  # the most that fit in memory, padding included
-    padding: int  # as many as cost the same as launching one more pass
+    padding: int  # the padding that costs as much as launching one more pass
 
     @classmethod
     def on(cls, device: torch.device, config: Any) -> "Room":
@@ -31,7 +31,7 @@ def width(group: Group) -> int:
 
 
 def joined(groups: Sequence[Group], room: Room) -> list[list[Example]]:
-    """The same examples in fewer groups. Those of like length go together."""
+    """The same examples in fewer groups, joining those of similar length."""
     found: list[list[Example]] = []
     last = 0  # the width of found[-1]
     for new, place in sorted((width(g), i) for i, g in enumerate(groups)):

@@ -1,4 +1,4 @@
-"""A corpus of the paper's size in little memory: text on disk, ids packed."""
+"""Holds a large corpus in little memory: text on disk, and ids in arrays."""
 
 import functools
 import hashlib
@@ -82,7 +82,8 @@ class Text:
                 digest.update(data)
                 self.count += 1
                 self.size += len(data)
-        # Order counts, as a checkpoint keeps only the number of groups taken.
+        # The order matters, as a checkpoint stores only a position in the
+        # data.
         checksum = digest.hexdigest()[:16]
         self.summary = f"{self.count} pairs, checksum {checksum}"
 
@@ -95,7 +96,7 @@ class Text:
 
 
 class Data(NamedTuple):
-    """What a run learns from and is judged on."""
+    """A run's tokenizer, training examples and validation pairs."""
 
     tokenizer: Tokenizer
     examples: Packed
@@ -103,7 +104,7 @@ class Data(NamedTuple):
     familiar_length: int  # tokens, exceeded by one source in a thousand
 
     def save(self, path: Path) -> None:
-        """Encoding takes minutes, which resuming shouldn't pay again."""
+        """Save the encoded data, so that resuming needn't encode it again."""
         facts = {"facts": json.dumps([self.validation, self.familiar_length])}
         arrays = vars(self.examples)
         write_atomically(path, safetensors.numpy.save(arrays, facts))

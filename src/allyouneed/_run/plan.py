@@ -68,7 +68,7 @@ def make_plan(
     )
     if saved:
         run = resumed(out, saved.run, recipe, seed, length, inputs)
-        if run.length != saved.run.length:  # those were for the old end
+        if run.length != saved.run.length:  # restart the checkpoint average
             saved.tensors["averaged"] = torch.tensor(0)
         data = Data.load(out / DATA, saved.tokenizer)
         if data is None:
@@ -87,7 +87,7 @@ def make_plan(
     else:
         recipe = recipe or sized_recipe(text.size, sample)
         tokenizer = new_tokenizer(sample, recipe)
-    del sample  # the audit needs its room
+    del sample  # to free memory for the audit
     data = audit(text, given or sources, tokenizer, recipe.max_length)
     length = length or Length("steps", recipe.steps)
     run = Run(recipe, seed, length, inputs, info)
@@ -114,7 +114,7 @@ def resumed(
     length: Length | None,
     inputs: Inputs,
 ) -> Run:
-    """The saved run. What isn't named again is its own; only its end moves."""
+    """The saved run, keeping omitted settings. Only its length may change."""
     recipe = recipe or then.recipe
     if then.inputs.init:
         recipe = with_shape(recipe, then.recipe.model)
@@ -150,5 +150,5 @@ def changes(then: Run, now: Run) -> Iterator[str]:
     for (name, old), (_, new) in zip(*map(settings, (then, now)), strict=True):
         if old != new:
             yield f"{name} was {old} and is now {new}"
-            if name == "architecture":  # which explains all the rest
+            if name == "architecture":  # the other differences follow from it
                 return

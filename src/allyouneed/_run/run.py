@@ -26,7 +26,7 @@ def length_of(steps: int | None, minutes: float | None) -> Length | None:
 
 
 class Inputs(NamedTuple):
-    """Checksums, by which a resumed run knows what it was given."""
+    """Checksums of a run's inputs, to detect a change when it is resumed."""
 
     training_data: str
     validation_data: str
@@ -41,7 +41,7 @@ class Run:
     seed: int
     length: Length
     inputs: Inputs
-    info: ModelInfo = ModelInfo()  # what its model will say of itself
+    info: ModelInfo = ModelInfo()  # to be saved with its model
 
     step: int = 0
     groups: int = 0  # taken from the stream of data

@@ -40,7 +40,7 @@ def sized_recipe(size: int, sample: Iterable[Pair]) -> Recipe:
 def tuning_recipe(
     size: int, start: Translator, tokenizer: Tokenizer
 ) -> Recipe:
-    """Gentle, so as to forget little, unless there is a language to learn."""
+    """Low learning rates, to limit forgetting, unless the vocabulary grew."""
     search = Recipe(beam=start.beam, length_penalty=start.length_penalty)
     if len(tokenizer) > len(start.tokenizer):
         sized = sized_recipe(size, [])
@@ -50,7 +50,8 @@ def tuning_recipe(
             steps=sized.steps,
             validate_every=sized.validate_every,
         )
-    # Some four passes, at about 6 kB to a step. More text can bear more change.
+    # About four epochs, at 6 kB a step. More text allows a higher learning
+    # rate.
     steps = min(max(round(size / 1500), 40), 4000)
     rate = round(3e-4 * min(max(1, math.sqrt(size / 10**6)), 10), 6)
     return replace(
@@ -61,13 +62,13 @@ def tuning_recipe(
         muon_rate=rate,
         weight_decay=0.0,
         warmup=10,
-        # Of many checks on a few sentences, an early one would win by luck.
+        # Validate seldom, or on so few sentences an early model wins by luck.
         validate_every=min(math.ceil(steps / 2), 500),
     )
 
 
 def with_shape(recipe: Recipe, shape: BaseConfig) -> Recipe:
-    """Trained weights dictate all of a model but its dropout."""
+    """The recipe with a trained model's configuration, but its own dropout."""
     model = replace(shape, dropout=recipe.model.dropout)
     limit = min(recipe.max_length, shape.max_length or recipe.max_length)
     return replace(recipe, model=model, max_length=limit)

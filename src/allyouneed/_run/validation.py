@@ -1,4 +1,4 @@
-"""Trying a model on held-out pairs, and keeping the best one."""
+"""Scoring a model on held-out pairs, and keeping the best one."""
 
 import copy
 import math
@@ -35,7 +35,7 @@ def validate(
     groups = group_by_length(examples, tokens, np.random.default_rng(0))
     loss = sum(objective(Batch.of(group).to(device)) for group in groups)
     sources, references = zip(*pairs, strict=True)
-    with warnings.catch_warnings():  # a young model fails in every way
+    with warnings.catch_warnings():  # early models set off many warnings
         warnings.filterwarnings("ignore", module="allyouneed")
         translations = translator.translate(
             sources,
@@ -75,7 +75,7 @@ def is_the_start(kept: Translator, run: Run) -> bool:
 def is_a_narrow_win(
     out: Path, run: Run, data: Data, scores: dict[str, float]
 ) -> bool:
-    """Where chrF can't tell a model from its start, the steadier loss does."""
+    """Whether fine-tuning lowered the loss, with chrF behind only by noise."""
     noise = 5 / math.sqrt(len(data.validation))  # 0.7 on fifty sentences
     behind = run.best_chrf - scores["validation_chrf"]
     if not (run.inputs.init and 0 < behind < noise):
@@ -93,10 +93,10 @@ def is_a_narrow_win(
 def validate_and_keep(
     out: Path, run: Run, learner: Learner, data: Data
 ) -> tuple[dict[str, float], float]:
-    """The model's scores, and the chrF of the best one, which is in `out`.
+    """Validate, keep the best model in `out`, and return (scores, best chrF).
 
-    chrF tells models apart where BLEU is stuck at zero: on a few sentences,
-    or in a script without spaces.
+    chrF tells models apart where BLEU is stuck at zero: on a few sentences, or
+    in a script without spaces.
     """
     model, recipe, best = learner.model, run.recipe, run.best_chrf
     if run.done >= 1 and learner.average.count > 1:
@@ -104,7 +104,7 @@ def validate_and_keep(
         model = copy.deepcopy(model)
         model.load_state_dict(learner.average.weights)
         if best < 0 or not is_the_start(Translator.load(out, "cpu"), run):
-            best = -1.0  # the recipe asks for this very model
+            best = -1.0  # keep the average, whatever its score
     search = recipe.beam, recipe.length_penalty
     translator = Translator(model, data.tokenizer, *search)
     translator.familiar_length, translator.length_ratio = usual_lengths(
@@ -121,7 +121,7 @@ def validate_and_keep(
 
 
 def chrf_to_beat(out: Path, run: Run, learner: Learner, data: Data) -> float:
-    """Before the first step: that of the model in `out`, if there is one."""
+    """Before the first step, the chrF of the model in `out`, if any."""
     if run.best_chrf < 0 and not run.inputs.init:
         return run.best_chrf
     try:

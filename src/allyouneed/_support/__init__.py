@@ -1,1 +1,1 @@
-"""Plumbing that teaches nothing about the Transformer, written directly."""
+"""Hand-written helpers that teach nothing about the Transformer."""

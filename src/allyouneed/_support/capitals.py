@@ -1,7 +1,7 @@
-"""Reads TEXT IN CAPITALS, or In Title Case, as a model expects it.
+"""Converts TEXT IN CAPITALS, or In Title Case, to the case a model expects.
 
-The vocabulary is the evidence: a spelling that was common in training takes
-few tokens. So a model that knows capitals is given them as they are.
+The vocabulary decides: a spelling that was common in training takes few
+tokens. So a model that was trained on capitals is given them unchanged.
 """
 
 import re
@@ -23,7 +23,7 @@ def in_ordinary_case(sentence: str, tokenizer: Tokenizer) -> str:
     found = list(WORD.finditer(visible))
     words = [match[0] for match in found]
     shouted = len("".join(words)) > 3 and "".join(words).isupper()
-    # A title has ordinary words with capitals, and only the commonest without.
+    # In a title, common words are capitalised, and only the commonest aren't.
     common = [w for w in words[1:] if w.istitle() and cost(w.lower()) == 1]
     small = [tokenizer.encode(word) for word in words if word.islower()]
     commonest = 260 + len(tokenizer) // 16  # ids are in order of frequency

@@ -50,7 +50,7 @@ def as_they_arrive(lines: Iterable[str], size: int) -> Iterator[list[str]]:
 
 def translated(
     blocks: Iterable[list[str]],
-    translate: Callable[[list[str], int], list[str]],  # and the lines before
+    translate: Callable[[list[str], int], list[str]],  # (lines, earlier count)
     total: int | None,
 ) -> Iterator[list[str]]:
     """The translated lines, a block at a time."""

@@ -84,7 +84,7 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 def empty_model(config: BaseConfig) -> Model:
     if find_architecture(config).model is Transformer:
-        with shapes_only():  # or a slip in a size could ask for a terabyte
+        with shapes_only():  # or a mistyped size could allocate a terabyte
             return build_model(config)
     # Another class may compute tables that aren't saved.
     with torch.random.fork_rng(devices=[]):

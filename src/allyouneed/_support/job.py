@@ -24,7 +24,7 @@ from .sentences import split_sentences
 if TYPE_CHECKING:
     from ..translator import Translator
 
-# From a model, its sources, their extra lengths, and their places in a list.
+# Takes a model, the sources, their extra lengths and their indices.
 Search = Callable[[Model, Tensor, Tensor, list[int]], list[list[Hypothesis]]]
 Item = TypeVar("Item")
 CUT = "the translation reached its length limit, and is cut off"
@@ -44,7 +44,7 @@ class Answer(NamedTuple):
 
 
 def has_broken_bytes(tokenizer: Tokenizer, tokens: list[int]) -> bool:
-    if min(tokens, default=260) >= 260:  # the bytes' ids come before that
+    if min(tokens, default=260) >= 260:  # ids from 4 to 259 are bytes
         return False
     spelled = "".join(tokenizer.pieces(t if t < 260 else EOS for t in tokens))
     runs = re.findall(r"(?:<0x..>)+", spelled)
@@ -53,7 +53,7 @@ def has_broken_bytes(tokenizer: Tokenizer, tokens: list[int]) -> bool:
 
 
 class Job:
-    """Making one refuses any line that is too long, before work is done."""
+    """One call's lines. A line that is too long is refused before any work."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class Job:
         self.sources = {each: self.encoded(each) for each in self.sentences}
 
     def encoded(self, sentence: Sentence) -> list[int]:
-        """Only EOS, if the sentence is to be copied."""
+        """The sentence's ids, or only EOS if it is to be copied unchanged."""
         if self.repair and not has_words(sentence.text):
             return [EOS]
         limit = self.translator.model.max_length
@@ -110,7 +110,7 @@ class Job:
         answers = [[Answer(sentence.text)] for sentence in sentences]
         model = self.translator.model.eval()
         device = model.embedding.weight.device
-        if len(sources) >= 16:  # enough to repay rearranging the matrices
+        if len(sources) >= 16:  # enough to gain from packing the matrices
             model = packed(model)
         for places in batches(sources, self.batch_size, device, beam):
             chosen = [sources[i] for i in places]

@@ -23,7 +23,7 @@ def check_search(beam: int, length_penalty: float) -> None:
 def encode_line(
     line: str, number: int, tokenizer: Tokenizer, model_limit: int | None
 ) -> list[int]:
-    """A long line is refused: cut short, it would lose its end unnoticed."""
+    """A line's ids. A long one is refused, as truncating would lose text."""
     source = [*tokenizer.encode(line), EOS]
     limit = min(model_limit or math.inf, MAX_SOURCE_TOKENS)
     if len(source) > limit:
@@ -36,7 +36,7 @@ def encode_line(
 
 
 def extra_length(source: int, ratio: float | None) -> int:
-    """The paper's 50 tokens, or more if the model's targets were wordy."""
+    """The paper's 50 extra tokens, or more if training targets were long."""
     wordy = min((ratio or 0) * (source + 5), MAX_SOURCE_TOKENS)
     return max(50, math.ceil(wordy) - source)
 
@@ -49,7 +49,7 @@ def usual_batch_size(device: torch.device, beam: int) -> int:
 def batches(
     sources: list[list[int]], size: int | None, device: torch.device, beam: int
 ) -> Iterator[list[int]]:
-    """The places of the sources, grouped by length to save padding.
+    """The indices of the sources, grouped by length to save padding.
 
     Blank ones are left out, as a model would invent a sentence for them.
     """

@@ -49,7 +49,7 @@ def has_words(text: str) -> bool:
 
 
 def values(number: str) -> set[str]:
-    """What it may mean: 1,299 is a whole number, or in German a fraction."""
+    """A number's possible values: 1,299 is an integer, or a German decimal."""
     plain = re.sub(r"\d", lambda d: str(unicodedata.digit(d[0])), number)
     sign = "-" if plain[0] in "-−" else ""
     plain, found = plain.lstrip("-+−"), set()
@@ -57,14 +57,14 @@ def values(number: str) -> set[str]:
         whole = rf"\d+|\d{{1,3}}(?:[{group}]\d\d\d?)*[{group}]\d\d\d"
         if m := re.fullmatch(rf"({whole})(?:[{point}](\d+))?", plain):
             digits = m[1].replace(group, "")
-            # The zeros of a code matter, but not that of a date's 05.
+            # Leading zeros matter in a code, but not in a date's 05.
             digits = digits if len(digits) > 2 else str(int(digits))
             found.add(f"{sign}{digits}.{(m[2] or '').rstrip('0')}")
     return found or {plain}  # such as a version
 
 
 def clock_values(time: str) -> set[str]:
-    """Its hour on either clock: 5 p.m. may become 17 Uhr."""
+    """A time's hour on 12- and 24-hour clocks: 5 p.m. may become 17 Uhr."""
     hour = int(re.split("[:.]", time)[0])
     return {f"{h}." for h in (hour, hour % 12 or 12, hour % 12 + 12)}
 
@@ -112,7 +112,7 @@ def lost_numbers(wanted: list[Literal], translation: str) -> list[str]:
             small.append(text)
         else:
             lost.append(text)
-    # A small one may have become a word, but not another number.
+    # A small number may be spelled out, but not changed into another.
     return lost + (small if readings else [])
 
 

@@ -9,7 +9,7 @@ logger = logging.getLogger("allyouneed")
 
 
 class UnlessLogged(logging.Handler):
-    """Prints on standard error, unless the program logs in its own way."""
+    """Prints on standard error, unless the program has set up logging."""
 
     def emit(self, record: logging.LogRecord) -> None:
         if not (logger.propagate and logging.root.handlers):
@@ -17,11 +17,11 @@ class UnlessLogged(logging.Handler):
 
 
 logger.addHandler(UnlessLogged())
-logger.setLevel(logger.level or logging.INFO)  # a long run must show life
+logger.setLevel(logger.level or logging.INFO)  # so that runs show progress
 
 
 def speaks() -> bool:
-    """Under torchrun only the leader does, or all would be said many times."""
+    """Whether this process prints. Under torchrun only rank 0 does."""
     return os.environ.get("RANK", "0") == "0"
 
 
@@ -31,6 +31,6 @@ def say(message: str) -> None:
 
 
 def warn(message: str) -> None:
-    # These are about the user's data, so no line of code is blamed.
+    # These warnings are about the user's data, so they name no line of code.
     if speaks():
         warnings.warn_explicit(message, UserWarning, "allyouneed", 0)

@@ -33,7 +33,7 @@ def for_onednn(weight: Tensor, bias: Tensor | None) -> Product:
 
 
 def choose_packer() -> Packer | None:
-    """oneDNN where there is AVX-512, which MKL leaves unused on AMD."""
+    """Prefer oneDNN if the CPU has AVX-512, which MKL doesn't use on AMD."""
     if (
         torch.backends.cpu.get_cpu_capability() == "AVX512"
         and torch.backends.mkldnn.enabled

@@ -10,7 +10,7 @@ Place = tuple[Any, int]  # the file, or "" if there is none, and the line
 
 
 class Corpus(NamedTuple):
-    """A built-in corpus, which stands in a place where a file would."""
+    """A built-in corpus, which takes the place of a file name in a `Place`."""
 
     name: str
     languages: str
@@ -35,7 +35,7 @@ def place_of(pair: object, number: int) -> Place:
 
 
 def report(what: str, count: int, pairs: Iterable[object] = ()) -> None:
-    """Say how many pairs had some fate, and where the first five stand."""
+    """Report a count of pairs, with the file and line of the first five."""
     if not count:
         return
     places = [place_of(p, 0) for p in itertools.islice(pairs, min(count, 5))]

@@ -12,7 +12,7 @@ OTHER_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff]")
 
 
 def suitable_tokenizer(references: Iterable[str]) -> str:
-    """13a finds words by spaces, and so one word in a sentence that has none."""
+    """sacreBLEU's 13a, or another tokenizer for scripts without spaces."""
     text = "".join(references)
     han, other = (
         len(script.findall(text)) for script in (HAN, OTHER_UNSPACED)

@@ -21,7 +21,7 @@ def whole_beam(beam: int, alpha: float) -> Search:
 
 
 def is_cut_in_bytes(job: Job, answer: Answer) -> bool:
-    """Any other that reaches its limit is likely to be repeating itself."""
+    """Whether it hit the length limit by spelling in bytes, not by looping."""
     if CUT not in answer.faults:
         return False
     pieces = job.tokenizer.pieces(job.tokenizer.encode(answer.text))

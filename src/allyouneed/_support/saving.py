@@ -1,4 +1,4 @@
-"""Saves all of a model or none, where it harms nothing, if it would load."""
+"""Saves a model atomically, after checking that it is safe and would load."""
 
 import contextlib
 import json
@@ -31,7 +31,10 @@ OF_A_RUN = "checkpoint.safetensors", "log.jsonl", ".training.lock"
 
 
 def weights_of(model: Model, dtype: torch.dtype) -> dict[str, Tensor]:
-    """Copies, as safetensors refuses shared ones. Buffers keep their type."""
+    """Copies of the weights, as safetensors refuses tensors that share memory.
+
+    Buffers keep their type.
+    """
     learned = dict(model.named_parameters(remove_duplicate=False))
     return {
         name: tensor.to(
@@ -43,7 +46,7 @@ def weights_of(model: Model, dtype: torch.dtype) -> dict[str, Tensor]:
 
 @torch.no_grad()
 def probe(model: Model) -> Tensor:
-    """Its logits for a fixed pair, which leaves the model as it was."""
+    """The model's logits for a fixed pair. The model is left unchanged."""
     weight = model.embedding.weight
     ids = torch.arange(
         2 * min(48, model.max_length or 48), device=weight.device
@@ -148,8 +151,9 @@ def check_destination(folder: Path) -> None:
 def write_together(folder: Path, files: dict[str, bytes]) -> None:
     """Replace several files in one step, as far as loading can tell.
 
-    They are written into a hidden folder, whose renaming commits them. Until
-    each has been moved from there to its place, loading looks there first.
+    They are written into a hidden folder, and renaming that folder commits
+    them. They are then moved into place, and meanwhile loading looks in the
+    hidden folder first.
     """
     staged, is_new = folder / ".saving", not folder.exists()
     move_into_place(folder)

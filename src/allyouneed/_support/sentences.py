@@ -13,7 +13,7 @@ UNSPACED_ENDS = "。！？」』"
 
 
 def masked(match: re.Match[str]) -> str:
-    """An address's dots and question marks end no sentence."""
+    """Mask an address, so that its dots and question marks end no sentence."""
     whole = match.lastgroup in ("address", "placeholder")
     return "X".ljust(len(match[0]), "x") if whole else match[0]
 

@@ -17,8 +17,11 @@ NUMBERS = "37", "58", "64", "29", "83", "46", "72", "95", "51", "68"
 
 
 class Disguise:
-    """A sentence with stand-ins. With `shaped`, each looks like its literal,
-    and otherwise all are small numbers, which nearly any model keeps."""
+    """A sentence whose literals are replaced by stand-ins.
+
+    With `shaped`, each stand-in looks like its literal. Otherwise all are
+    small numbers, which nearly any model copies.
+    """
 
     def __init__(self, sentence: str, shaped: bool) -> None:
         edges = EDGES.fullmatch(sentence)
@@ -37,7 +40,7 @@ class Disguise:
         self.text = core
 
     def restored(self, translation: str) -> str | None:
-        """The translation with the real literals, if all have a place."""
+        """The translation with the real literals, or None if one is lost."""
         waiting = list(self.swaps)
 
         def real(match: re.Match[str]) -> str:
@@ -52,7 +55,7 @@ class Disguise:
 
 
 def is_hard(literal: Literal) -> bool:
-    """A 1 or a time would change the grammar around it."""
+    """Whether to replace it. Replacing a 1 or a time changes the grammar."""
     return literal.kind != "time" and literal.text != "1"
 
 

@@ -15,7 +15,7 @@ from allyouneed._book.figures import (
 
 
 def data_parallel() -> Figure:
-    """Two processes, whose gradients meet once in each step."""
+    """Two processes, whose gradients are summed once in each step."""
     figure, axes = canvas(7.0, 2.7)
     rows = [(1.85, 3, SKY), (0.55, 9, GREEN)]
     for rank, (y, tokens, colour) in enumerate(rows):
@@ -60,11 +60,15 @@ def whole_run() -> Figure:
     """From pairs, through the loop, to the files that a run leaves."""
     figure, axes = canvas(7.0, 3.5)
     rows = [
-        ("once", SKY, ["clean and\nhold out", "learn a\nvocabulary"]),
+        (
+            "once",
+            SKY,
+            ["clean the pairs,\nhold some out", "learn a\nvocabulary"],
+        ),
         (
             "each\nstep",
             GREEN,
-            ["draw groups,\nset the rate", "update the\nweights"],
+            ["draw a batch, set\nthe learning rate", "update the\nweights"],
         ),
     ]
     ends = ["encode, and\nbuild the model", "log, validate\nand save, if due"]

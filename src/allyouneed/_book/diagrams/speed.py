@@ -1,4 +1,4 @@
-"""What each speed-up is worth, and how we stand beside our peers."""
+"""What each speed-up gains, and how the package compares with others."""
 
 from typing import Any
 
@@ -7,14 +7,36 @@ from matplotlib.figure import Figure
 
 from allyouneed._book.figures import BLUE, GREY, PURPLE, plot
 
+# The book's names for some keys of the results files.
+_LABELS = {
+    "loss in chunks": "chunked loss",
+    "cheap random bits": "cheaper dropout masks",
+    "stacked Muon": "stacked matrices in Muon",
+    "key-value cache": "KV cache",
+    "one memory a sentence": "shared source keys and values",
+}
 
-def gains(timings: dict[str, Any]) -> Figure:
+
+def _ratios(timings: dict[str, Any]) -> dict[str, Any]:
     """The speed with everything over the speed without, round by round."""
     best = np.array(timings["everything"]["rounds"])
-    quartiles = {
-        name: np.percentile(best / timing["rounds"], [25, 50, 75])
+    return {
+        name: best / timing["rounds"]
         for name, timing in timings.items()
         if name != "everything"
+    }
+
+
+def median_gains(timings: dict[str, Any]) -> dict[str, float]:
+    """How many times as fast each speed-up makes the work."""
+    return {k: float(np.median(v)) for k, v in _ratios(timings).items()}
+
+
+def gains(timings: dict[str, Any]) -> Figure:
+    """Each speed-up's median gain, with its quartiles."""
+    quartiles = {
+        _LABELS.get(name, name): np.percentile(ratios, [25, 50, 75])
+        for name, ratios in _ratios(timings).items()
     }
     changes = sorted(quartiles, key=lambda name: quartiles[name][1])
     figure, axes = plot(height=0.8 + 0.33 * len(changes))
@@ -33,7 +55,7 @@ def gains(timings: dict[str, Any]) -> Figure:
 def speed_rows(
     timings: dict[str, Any], ours: str, peers: list[str]
 ) -> list[list[str]]:
-    """Rows of a table: speed, memory, and our speed over each peer's."""
+    """Rows of a table: speed, memory, and our speed over each baseline's."""
     rows = []
     for name in (ours, *peers):
         timing = timings[name]

@@ -1,4 +1,4 @@
-"""Checks for the exercises of "Devices"."""
+"""Checks for the exercises of "GPUs and mixed precision"."""
 
 from numbers import Real
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from torch import Tensor
 
 from . import exercise, expect
+from ._answers import near, number
 
 
 @exercise
@@ -21,10 +22,41 @@ def check_last_count(count: Any) -> None:
     )
     expect(
         count != 1024,
-        "There the step between numbers becomes 1, so adding 1 is still exact.",
+        "There the gap between numbers becomes 1, so adding 1 is still exact.",
     )
     expect(
         count == 2048,
-        "The count stops where the step between numbers first exceeds 1. "
-        "The step doubles at each power of two.",
+        "The count stops where the gap between numbers first exceeds 1. "
+        "The gap doubles at each power of two.",
+    )
+
+
+@exercise
+def check_stalled(from_one: Any, from_zero: Any) -> None:
+    """Where a bfloat16 weight ends after 1,000 updates of 0.001."""
+    from_one = number(from_one, "from_one")
+    expect(
+        not near(from_one, 2),
+        "2 is what float32 gives. Here every sum is rounded before the next: "
+        "which bfloat16 number is nearest to 1.001?",
+    )
+    expect(
+        near(from_one, 1, 0.001),
+        "Take the first update alone. Is 1.001 nearer to 1, or to 1 + 1/128?",
+    )
+    from_zero = number(from_zero, "from_zero")
+    expect(
+        from_zero != 0,
+        "from_one is right. But the gaps shrink with the numbers, and near "
+        "0 they are far finer than 0.001.",
+    )
+    expect(
+        not near(from_zero, 0.25, 0.05),
+        "From 0.25 on, an update is smaller than a gap. But a sum goes to "
+        "the nearest number: how much of a gap must an update cover?",
+    )
+    expect(
+        near(from_zero, 0.5),
+        "from_one is right. The gap is 1/128 from 1 to 2, half that from 0.5 "
+        "to 1, and so on. Where is an update first rounded away?",
     )

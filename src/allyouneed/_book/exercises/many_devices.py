@@ -16,8 +16,8 @@ def check_halved(with_descent: Any, with_adam: Any) -> None:
     """What half the gradient does to the length of the first update."""
     expect(
         near(number(with_descent, "with_descent"), 0.5),
-        "Gradient descent moves by the rate times the gradient. Give the "
-        "length of the faulty update over that of the right one.",
+        "Gradient descent moves by the learning rate times the gradient. "
+        "Give the length of the faulty update over that of the right one.",
     )
     with_adam = number(with_adam, "with_adam")
     expect(
@@ -77,7 +77,7 @@ def check_own_loss(own_loss: Callable[..., Any]) -> None:
         )
         expect(
             not close(say, say.mean().expand(6)),
-            "A group of 1 token has as much say as a group of 14: that is "
+            "A group of 1 token has the same weight as a group of 14: that is "
             "the mean of the means.",
         )
         expect(
@@ -91,32 +91,3 @@ def check_own_loss(own_loss: Callable[..., Any]) -> None:
             f"40 target tokens has a weight of {say[0]:.3f}. What should it "
             "have?",
         )
-
-
-@exercise
-def check_disagreement(gradients: Any) -> None:
-    """Gradients for which averaging Adam's steps goes the wrong way."""
-    expect(
-        isinstance(gradients, list | tuple) and len(gradients) == 3,
-        "Give a list of three numbers, one for each process.",
-    )
-    each = torch.tensor([number(g, "A gradient") for g in gradients]).double()
-
-    def first_step(gradient: Tensor) -> Tensor:
-        return -gradient / (gradient.abs() + 1e-9)
-
-    apart, together = first_step(each).mean(), first_step(each.mean())
-    expect(
-        each.min() < 0 < each.max(),
-        "No two gradients differ in sign, so no two steps do.",
-    )
-    expect(
-        each.mean().abs() > 1e-6 * each.abs().max(),
-        "The gradients add up to 0, so the right step has no direction.",
-    )
-    expect(
-        apart * together < -0.01,
-        f"In units of the rate, the right step is {together:+.2f} and the "
-        f"mean of the three steps is {apart:+.2f}. Does Adam's first step "
-        "depend on how large a gradient is?",
-    )
