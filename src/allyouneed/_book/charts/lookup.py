@@ -21,14 +21,14 @@ from allyouneed._book.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 _STEPS = {
     "1. Queries": "Every token has a query, drawn as one bar for each of its "
     "numbers. We follow the highlighted one.",
-    "2. Keys": "Every token has a key too, as wide as a query. The keys are "
-    "the same whoever is asking.",
+    "2. Keys": "Every token has a key too, as wide as a query. All queries "
+    "are compared with the same keys.",
     "3. Scores": "Lay the query beside each key. Bars that point the same "
     "way raise the score; opposite ones, drawn pale, lower it.",
-    "4. Softmax": "The scores become weights that sum to 1. A lead of one "
-    "point is worth 2.7 times the weight.",
-    "5. Weighted sum": "Each value shrinks by its weight. What is left adds "
-    "up, bar by bar, to the output for our token.",
+    "4. Softmax": "The scores become weights that sum to 1. A score that "
+    "is higher by 1 gets 2.7 times the weight.",
+    "5. Weighted sum": "Each value is multiplied by its weight. The sum of "
+    "the results is the output for our token.",
 }
 _ROW, _REACH = 24, 14  # a row's height, and the longest bar's, in pixels
 
@@ -42,7 +42,7 @@ def one_head(
     weights: Tensor,  # (tokens, tokens)
     first: int,
 ) -> alt.LayerChart:
-    """One query's way through a head, starting with that of token `first`."""
+    """A head's steps for one query, at first the query of token `first`."""
     count, d_k = queries.shape
     tops = [22 + block * (count * _ROW + 32) for block in range(3)]
     bottom = tops[2] + count * _ROW
@@ -367,6 +367,6 @@ def saturation(
         samples=rounded(torch.round(samples, decimals=3)),
         measures=rounded(measures),
         most=rounded(measures.amax((0, 1))),
-        names=["scores’ deviation", "largest weight", "softmax’s slope"],
+        names=["scores’ deviation", "largest weight", "softmax’s derivative"],
         half="=(width - 42) / 2",
     )

@@ -1,4 +1,4 @@
-"""Sinusoidal positions as a clock that the reader winds."""
+"""The positional encoding, drawn as clock hands with sliders."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""How heads share a vector, where attention is used, and real weights."""
+"""Multi-head attention: its steps, its three uses, and its weights."""
 
 from collections.abc import Sequence
 
@@ -44,8 +44,8 @@ def split_and_join() -> Figure:
         (0.35, "input", r"$d_\mathrm{model}$"),
         (2.25, "project and split", "$h$ slices of $d_k$"),
         (3.85, "attend", "$h$ sets of weights"),
-        (5.15, "join", "$h$ slices of $d_v$"),
-        (6.55, "mix", r"$d_\mathrm{model}$"),
+        (5.15, "concatenate", "$h$ slices of $d_k$"),
+        (6.55, "project", r"$d_\mathrm{model}$"),
     ):
         label(axes, (x, 2.85), step)
         label(axes, (x, 0.28), width, size=9)
@@ -59,8 +59,8 @@ def three_uses() -> Figure:
     target = ["<s>", "Ich", "trinke", "gern"], ORANGE
     ys = [1.85 - 0.5 * i for i in range(4)]
     for middle, title, keys, queries, causal in (
-        (1.12, "encoder self-attention", source, source, False),
-        (3.5, "decoder self-attention", target, target, True),
+        (1.12, "self-attention", source, source, False),
+        (3.5, "masked self-attention", target, target, True),
         (5.88, "cross-attention", source, target, False),
     ):
         label(axes, (middle, 2.68), title, size=11)

@@ -1,4 +1,4 @@
-"""One query's way through attention."""
+"""The four steps of attention, for one query."""
 
 from collections.abc import Sequence
 
@@ -30,14 +30,14 @@ def steps(
     scores: Tensor,
     weights: Tensor,
 ) -> Figure:
-    """A table with a row for each key, from its score to its share."""
+    """A table with a row for each key, from its score to its weighted value."""
     figure, axes = canvas(7, 3.7)
     box(axes, (1.4, 3.4), (1.0, 0.34), _spell(query), ORANGE)
     label(axes, (0.8, 3.4), "query", ha="right")
     arrow(axes, (1.9, 3.4), (2.45, 3.4), (2.45, 3.1))
     headings = {
         1.4: "key",
-        2.45: "1. compare\nquery · key",
+        2.45: "1. score\nquery · key",
         3.3: "2. scale\n÷ 2",
         4.2: "3. softmax\nweight",
         5.2: "value",

@@ -1,4 +1,4 @@
-"""Recurrent translators, and the wiring of a layer."""
+"""Recurrent translators, and recurrence compared with self-attention."""
 
 from matplotlib.figure import Figure
 
@@ -66,7 +66,7 @@ def wiring() -> Figure:
         label(axes, (left + 1.2, 2.3), title, size=11)
         for i, x in enumerate(xs):
             label(axes, (x, 0.25), _SOURCE[i])
-            when = f"round {i + 1 if recurrent else 1}"
+            when = f"step {i + 1 if recurrent else 1}"
             label(axes, (x, 1.92), when, size=9, color=GREY)
             box(axes, (x, 1.55), (0.48, 0.4), "state", BLUE, fontsize=9)
             for j in [i] if recurrent else range(4):

@@ -1,13 +1,11 @@
-"""Checks for the exercises of "Why attention?"."""
+"""Checks for the exercise of "Why attention?"."""
 
 from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from . import close, exercise, expect, expect_shape
-from ._answers import number
 
 
 @exercise
@@ -48,71 +46,3 @@ def check_mean_context(context: Callable[..., Any]) -> None:
             "Every row of the memory should count equally, whatever the "
             "decoder's state.",
         )
-
-
-@exercise
-def check_additive_weights(additive_weights: Callable[..., Any]) -> None:
-    """The weights of additive attention, for one sentence."""
-    w, u, v = torch.randn(6, 6) / 2, torch.randn(6, 6) / 2, torch.randn(6)
-
-    def sums(asking: Tensor, offered: Tensor) -> Tensor:
-        return asking[:, None] + offered[None]
-
-    for m, n in (3, 5), (4, 4):
-        states, memory = torch.randn(m, 6), torch.randn(n, 6)
-        found = additive_weights(states, memory, w, u, v)
-        expect_shape(found, (m, n))
-        inside = sums(states @ w, memory @ u)
-        scores = inside.tanh() @ v
-        swapped = sums(states @ u, memory @ w).tanh() @ v
-        for mistake, complaint in [
-            (scores, "Those are the scores. What turns them into weights?"),
-            (
-                scores.softmax(0),
-                "The columns sum to 1, not the rows. Among what does one "
-                "state choose?",
-            ),
-            (
-                (inside @ v).softmax(1),
-                "Every state gets the same weights. Is the tanh around the "
-                "whole sum?",
-            ),
-            (
-                ((memory @ u).tanh() @ v).softmax(0).expand(m, n),
-                "Every state gets the same weights. Is the tanh around the "
-                "whole sum?",
-            ),
-            (swapped.softmax(1), "W and U have changed places."),
-        ]:
-            expect(not close(found, mistake), complaint)
-        expect(
-            close(found, scores.softmax(1)),
-            "Those are not the equation's weights. Each pair of a state and "
-            "a row needs its own sum, then the tanh, then the product with v.",
-        )
-
-
-@exercise
-def check_layers_needed(fixed: Any, widening: Any) -> None:
-    """How many convolutions carry token 0 to place 26."""
-    fixed, widening = number(fixed), number(widening)
-    expect(
-        fixed != 9,
-        "With fixed gaps: a state reads three places, but one is its own. "
-        "How far does the news move in a layer?",
-    )
-    expect(
-        fixed == 13,
-        f"With fixed gaps, {fixed:g} layers carry the news to place "
-        f"{2 * fixed:g}.",
-    )
-    expect(
-        widening <= 3,
-        "With widening gaps, fewer layers will do. The furthest place that "
-        "a state reads is two gaps back.",
-    )
-    expect(
-        widening == 3,
-        "With widening gaps, that is too few. Add up how far each layer can "
-        "move the news.",
-    )
