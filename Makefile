@@ -5,10 +5,10 @@ SETUP := $(VENV)/.installed
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadscope \
 	--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 
-.PHONY: demo test test-slow lint book export refresh setup address
+.PHONY: demo test test-slow lint book export refresh setup address handouts
 
 demo: book
-	$(BIN)/allyouneed translate "I love drinking water."
+	$(BIN)/allyouneed translate "I hope that the cat finds the mouse."
 	@echo "Open the book: file://$(CURDIR)/_build/html/index.html"
 
 test: $(SETUP)
@@ -34,6 +34,9 @@ refresh: export
 
 address: $(SETUP)
 	@$(BIN)/python tools/address.py "$$URL" "$${BRANCH:-main}"
+
+handouts: $(SETUP)
+	$(BIN)/python tools/handouts.py _build/handouts
 
 setup: $(SETUP)
 

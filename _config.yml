@@ -32,8 +32,11 @@ sphinx:
     default_role: literal
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [book.js, reading.js]
+    templates_path: [book/_templates]
     html_theme_options:
       navbar_persistent: []
+      show_navbar_depth: 0
     mathjax_path: tex-svg-full.js
     myst_heading_anchors: 3
     nb_render_markdown_format: myst

@@ -1,6 +1,10 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Start
+    chapters:
+      - file: book/try
+      - file: book/install
   - caption: I. Build it
     chapters:
       - file: chapters/tour
@@ -69,4 +73,5 @@ parts:
       - file: book/glossary
       - file: chapters/paper-and-code
       - file: chapters/torchtext
+      - file: book/teaching
       - file: book/references

@@ -48,16 +48,6 @@ def examine(translator, name):
     }
 
 
-def examine_positions(translator, name):
-    data = grid_data.load(name)
-    training, longer = (
-        probes.batches_of(pairs, translator.tokenizer)
-        for pairs in (data.training, data.longer)
-    )
-    found = probes.by_position(translator.model.eval(), longer)
-    return {"by_position": found | {"trained": probes.reach(training)}}
-
-
 def make(run, seed, out):
     data = grid_data.load(run.data)
     try:
@@ -74,8 +64,6 @@ def make(run, seed, out):
     except FloatingPointError:
         return {"data": run.data, "diverged": True}
     found = examine(translator, run.data) if run.examined else {}
-    if data.longer:
-        found |= examine_positions(translator, run.data)
     return {"data": run.data} | found | facts
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 import torch
 from hypothesis import settings
+from site_fixtures import browser, home, page, phone  # noqa: F401
 
 from allyouneed import toy, train
 from allyouneed.cli import main

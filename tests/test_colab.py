@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -64,6 +65,7 @@ def scratch(tmp_path):
     ]
     notebook = new_notebook(cells=cells)
     notebook.metadata.language_info = {"name": "python"}
+    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: chapters/sum\n")
     (tmp_path / "chapters").mkdir()
     nbformat.write(notebook, tmp_path / "chapters/sum.ipynb")
     return tmp_path
@@ -138,10 +140,10 @@ def test_a_draft_leaves_the_cell_out_and_applying_it_puts_it_back(scratch):
 @pytest.fixture
 def set_up(monkeypatch):
     """Run a chapter's set-up cell among pretended packages, with no pip."""
-    source = cells_of(ROOT, "configuration")[1].source
+    source = cells_of(ROOT, "tour")[1].source
     monkeypatch.delenv("ALLYOUNEED_ADDRESS", raising=False)
 
-    def installs(address, status=0, **origins):
+    def installs(address, status=0, wheel="", **origins):
         commands = []
 
         def pip(command, **options):
@@ -156,7 +158,8 @@ def set_up(monkeypatch):
             patch.setattr(importlib.util, "find_spec", find_spec)
             patch.setattr(importlib.metadata, "version", lambda _: "2.7+cu1")
             patch.setattr(subprocess, "run", pip)
-            exec(re.sub('address=".*"', f'address="{address}"', source), {})
+            cell = source.replace('wheel=""', f'wheel="{wheel}"')
+            exec(re.sub('address=".*"', f'address="{address}"', cell), {})
         return [word for command in commands for word in command[5:]]
 
     return installs
@@ -168,12 +171,17 @@ def test_the_cell_installs_only_what_is_missing(set_up, monkeypatch):
     assert set_up(URL) == [package]
     assert set_up(URL, allyouneed=None) == [package]  # a folder of that name
     assert set_up(URL, torch="__init__.py") == [package, "torch==2.7+cu1"]
+    wheel = "https://example.org/book/allyouneed.whl"
+    for address in "", URL:
+        assert set_up(address, wheel=wheel) == [
+            f"allyouneed[chapters] @ {wheel}"
+        ]
     monkeypatch.setenv("ALLYOUNEED_ADDRESS", f"git+{URL}-fork")
-    assert set_up(URL) == set_up("") == [f"{package}-fork"]
+    assert set_up(URL) == set_up("", wheel=wheel) == [f"{package}-fork"]
 
 
 def test_the_cell_says_why_it_cannot_install(set_up):
-    with pytest.raises(RuntimeError, match="put the repository's git URL"):
+    with pytest.raises(RuntimeError, match="page Install has"):
         set_up("")
     with pytest.raises(RuntimeError, match="no such branch"):
         set_up(URL, status=1)
@@ -181,9 +189,8 @@ def test_the_cell_says_why_it_cannot_install(set_up):
 
 @pytest.mark.slow
 def test_a_page_has_a_button_only_once_there_is_an_address(scratch):
-    for name in "book/_ext", "book/_static":
+    for name in "book/_ext", "book/_static", "book/_templates":
         shutil.copytree(ROOT / name, scratch / name)
-    (scratch / "_toc.yml").write_text("format: jb-book\nroot: chapters/sum\n")
 
     def page():
         build = BIN / "jupyter-book", "build", ".", "--all", "-qW"
@@ -222,31 +229,47 @@ def bare(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_chapter_runs_alone_in_a_bare_environment(
-    bare, tmp_path, monkeypatch
+def test_a_downloaded_chapter_runs_in_a_bare_environment(
+    bare, page, home, tmp_path
 ):
     def set_up_outputs(name):
-        folder = tmp_path / name
-        folder.mkdir()
-        path = shutil.copy(ROOT / f"chapters/{name}.ipynb", folder)
+        page.goto(f"{home}chapters/{name}.html")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="download the notebook").click()
+        path = tmp_path / name / download.value.suggested_filename
+        download.value.save_as(path)
+        assert path.name == f"{name}.ipynb"
         notebook = NotebookClient(
             nbformat.read(path, 4),
             kernel_name="bare",
             timeout=900,
-            resources={"metadata": {"path": folder}},
+            resources={"metadata": {"path": path.parent}},
         ).execute()
         return notebook.cells[1].outputs
 
-    # An old pip takes a named package only from a URL that has a host.
-    local = ROOT.as_uri().replace("file://", "file://localhost")
-    monkeypatch.setenv("ALLYOUNEED_ADDRESS", local)
     torch_file = bare / "torch/__init__.py"
     written = torch_file.stat().st_ctime_ns
-
-    # The first installs the package, and the second an extra of its own.
-    assert "Installing allyouneed" in set_up_outputs("devices")[0].text
-    assert (bare / "allyouneed/bundled/model.safetensors").is_file()
-    assert not (bare / "ctranslate2").exists()
-    assert set_up_outputs("export") == []
+    assert "Installing allyouneed" in set_up_outputs("attention")[0].text
+    [origin] = bare.glob("allyouneed-*/direct_url.json")
+    assert json.loads(origin.read_bytes())["url"].startswith(home)
+    assert set_up_outputs("tour") == []
     assert torch_file.stat().st_ctime_ns == written
     assert not (bare / "nbdev").exists()
+
+
+@pytest.mark.slow
+def test_the_install_page_links_to_the_wheel(page, home):
+    page.goto(f"{home}book/install.html")
+    with page.expect_download() as download:
+        page.locator("article a[href$='.whl']").click()
+    assert download.value.suggested_filename in page.inner_text("article")
+    assert zipfile.is_zipfile(download.value.path())
+
+
+def test_solutions_and_drawing_code_are_folded_in_jupyter_and_colab():
+    for path in ROOT.glob("chapters/*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            drawn = "remove-input" in cell.metadata.get("tags", [])
+            if drawn or "# Solution" in cell.source:
+                assert cell.metadata.jupyter.source_hidden, (path, cell.id)
+                assert cell.metadata.cellView == "form"

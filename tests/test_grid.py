@@ -129,19 +129,6 @@ def test_the_control_trains_on_long_pairs_but_not_on_those_it_is_tested_on():
     assert max(map(grid_data.words, control.training)) > 15
 
 
-def test_right_tokens_are_counted_at_each_position_without_the_padding():
-    examples = [Example([5], [6, 7, EOS]), Example([5], [6, EOS])]
-    batches = [Batch.of(examples)]
-
-    def model(source, target):
-        guesses = torch.tensor([[6, 8, EOS], [6, EOS, PAD]])
-        return torch.nn.functional.one_hot(guesses)
-
-    found = probes.by_position(model, batches)
-    assert found == {"right": [2, 1, 1], "asked": [2, 2, 1]}
-    assert probes.reach(batches) == [2, 2, 1]
-
-
 def test_a_run_gives_the_same_result_when_made_again(
     recipe, pairs, tmp_path, monkeypatch
 ):

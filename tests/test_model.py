@@ -9,10 +9,10 @@ import torch
 from safetensors.torch import load, save
 from torch import nn
 from torch.testing import assert_close
+from torch_reference import run_torch_transformer
 
 from allyouneed import ModelConfig, Transformer
 from allyouneed._book.checks import randomize
-from allyouneed._book.reference import run_torch_transformer
 from allyouneed.attention import attention, attention_weights
 from allyouneed.batching import causal_mask, pad
 from allyouneed.embedding import (

@@ -3,33 +3,23 @@
 Each page is visited once, and most tests read what that visit found.
 """
 
-import functools
 import io
 import re
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urldefrag, urlsplit
 
 import numpy as np
 import pytest
-from chromium import launch, watch
+from chromium import watch
 from PIL import Image
+from site_fixtures import HTML, PHONE, READY
 
 ROOT = Path(__file__).parents[1]
-HTML = ROOT / "_build/html"
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
-PHONE = {"width": 390, "height": 800}
 pytestmark = pytest.mark.slow
 
-READY = """async () => {
-  await window.MathJax?.startup?.promise;
-  document.querySelectorAll("article details").forEach((d) => d.open = true);
-  while (document.querySelector(".chart-view:not([data-state])")
-         && performance.now() < 60000) {
-    await new Promise((resume) => setTimeout(resume, 50));
-  }
-}"""
+NEXT_FRAME = """() => new Promise((resume) =>
+  requestAnimationFrame(() => requestAnimationFrame(resume)))"""
 SURVEY = r"""() => {
   const all = (css) => [...document.querySelectorAll(css)];
   const inside = (css) => all(`article :is(${css})`);
@@ -49,7 +39,7 @@ SURVEY = r"""() => {
     links: all("a[href]").map((a) => a.href),
     ids: all("[id], a[name]").map((e) => e.id || e.name),
     files: performance.getEntriesByType("resource").map((r) => r.name),
-    charts: inside(".book-chart").length,
+    charts: inside(".chart-view").length,
     equations: inside(".math svg").length,
     maths: names([
       ...inside(".math:not(:has(svg)), [data-mjx-error]"),
@@ -58,7 +48,7 @@ SURVEY = r"""() => {
     ]),
     directives: names(
       inside("pre").filter((e) => /^#( ?\|| NBVAL)/.test(e.textContent))),
-    undrawn: names(inside(".book-chart").filter(
+    undrawn: names(inside(".book-chart:has(.chart-view)").filter(
       (e) => !e.querySelector("[data-state=drawn] svg .role-mark > *"))),
     alt: names([
       ...all("img").filter((e) => !e.alt.trim() || !e.naturalWidth),
@@ -69,6 +59,9 @@ SURVEY = r"""() => {
       ...names(inside("p, pre, table, img, svg.marks, select, input, "
         + "mjx-container").filter(sticksOut)),
     ],
+    cut: names(inside("div.math:not(.wide) > mjx-container").filter(
+      (e) => e.scrollWidth > e.clientWidth + 1
+        || e.getBoundingClientRect().right > page.clientWidth)),
     shrunk: names(inside("svg.marks").filter(
       (e) => e.getBoundingClientRect().width < 0.7 * e.getAttribute("width"))),
     dark: names(inside("img, svg.marks").filter(
@@ -103,28 +96,6 @@ DEAD_CHARTS = """async () => {
 }"""
 
 
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with launch() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def home(browser):
-    """The book's address. As on GitHub Pages, it isn't the server's root."""
-    assert (HTML / "index.html").exists(), "Build the book first: make book"
-    handler = functools.partial(Quiet, directory=HTML.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/html/"
-        server.shutdown()
-
-
 def is_light_on_dark(picture):
     grey = Image.open(io.BytesIO(picture.screenshot())).convert("L")
     ground, ink = np.percentile(grey, [25, 99.95])
@@ -138,6 +109,7 @@ def visits(browser, home):
     for name in [*(f"{name}.html" for name in PAGES), "genindex.html"]:
         page.goto(home + name)
         page.evaluate(READY)
+        page.evaluate(NEXT_FRAME)
         found[name] = visit = page.evaluate(SURVEY)
         # Every drawing must be inverted. For some, look at the pixels too.
         drawn = '.book-figure img:not([alt^="A photograph"])'
@@ -150,15 +122,6 @@ def visits(browser, home):
         faults.clear()
     page.close()
     return found
-
-
-@pytest.fixture
-def page(browser, home):
-    page = browser.new_page(viewport={"width": 1280, "height": 900})
-    faults = watch(page, home)
-    yield page
-    page.close()
-    assert not faults
 
 
 def assert_none(faults):
@@ -181,6 +144,7 @@ def file_of(url, home):
         pytest.param("dead", id="a chart that ignores its controls"),
         pytest.param("shrunk", id="a chart too wide to read on a phone"),
         pytest.param("overflow", id="anything wider than a phone"),
+        pytest.param("cut", id="an equation that is cut off with no sign"),
         pytest.param("alt", id="a broken picture, or one without alt text"),
         pytest.param("dark", id="a figure unfit for dark mode"),
     ],
@@ -238,12 +202,6 @@ def test_the_front_door_fetches_no_icon(home):
     """The request races the redirect, so the test above can miss it."""
     door = (HTML / "index.html").read_text(encoding="utf-8")
     assert '<link rel="icon" href="data:,">' in door
-
-
-def test_search_works_offline(page, home):
-    page.goto(f"{home}search.html?q=ablation")
-    page.locator("#search-results a[href*='explain.html']").first.wait_for()
-    page.wait_for_load_state("networkidle")
 
 
 def test_a_change_of_head_changes_the_explorers_weights(page, home):

@@ -433,3 +433,10 @@ def test_only_learned_positions_limit_a_sentence(cli, name, run):
         outcome.assert_refused("limit is 256")
     else:
         assert outcome.status == 0 and outcome.out.strip()
+
+
+def test_intra_attention_works_in_float64():
+    config = replace(load_recipe("rnn").model, attention="intra", d_state=12)
+    model = build_model(config).double().eval()
+    hidden = model.decode(pad([[BOS, 5, 6]]), model.encode(pad(SOURCES[:1])))
+    assert hidden.dtype == torch.float64 and hidden.isfinite().all()

@@ -22,11 +22,16 @@ GITHUB = re.compile(
 )
 BRANCH = re.compile(r"\w[\w./-]*", re.ASCII)
 
+# The HTML hides these by their tags. Jupyter and Colab each need metadata.
+HIDING_TAGS = {"hide-cell", "hide-input", "remove-input", "remove-cell"}
+FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}
+
 SET_UP_ID = "colab-set-up"
+# A download from the site fills in `wheel`: see book/_static/download.js.
 # Its imports are inside a function, so that no chapter comes to rely on them.
 SET_UP = """\
 # @title Install the book's package, if need be { display-mode: "form" }
-def install_if_missing(address):
+def install_if_missing(address, wheel):
     import importlib.metadata
     import importlib.util
     import os
@@ -36,26 +41,26 @@ def install_if_missing(address):
     found = importlib.util.find_spec("allyouneed")
     if found and found.origin:  # a mere folder of that name has no origin
         return
-    address = os.environ.get("ALLYOUNEED_ADDRESS") or address
-    if not address:
-        raise RuntimeError(
-            "The package allyouneed is missing, and this notebook doesn't "
-            "know its repository. Show this cell's code, put the repository's "
-            "git URL between the quotes at its end, and run it again."
-        )
-    wanted = ["allyouneed[chapters] @ git+" + address.removeprefix("git+")]
+    if os.environ.get("ALLYOUNEED_ADDRESS"):
+        address, wheel = os.environ["ALLYOUNEED_ADDRESS"], ""
+    source = wheel or address and "git+" + address.removeprefix("git+")
+    advice = "The book's page Install has the package's wheel, and the steps."
+    if not source:
+        raise RuntimeError(f"The package allyouneed is missing. {advice}")
+    wanted = [f"allyouneed[chapters] @ {source}"]
     if importlib.util.find_spec("torch"):  # pinned, so that pip leaves it be
         wanted.append("torch==" + importlib.metadata.version("torch"))
-    print("Installing allyouneed from its repository.")
+    print("Installing allyouneed, which may take a few minutes.")
     command = [sys.executable, "-m", "pip", "install", "-q", *wanted]
     pip = subprocess.run(command, capture_output=True, text=True)
     if pip.returncode:
-        raise RuntimeError("pip could not install it:\\n" + pip.stderr)
+        raise RuntimeError(f"pip failed. {advice}\\n{pip.stderr}")
     importlib.invalidate_caches()
 
 
 install_if_missing(
     address="{address}",
+    wheel="",
 )"""
 
 
@@ -67,9 +72,7 @@ def set_up_cell():
         SET_UP.replace("{address}", f"{url}@{branch}" if url else ""),
         id=SET_UP_ID,
         execution_count=1,
-        metadata=nbformat.from_dict(
-            {"jupyter": {"source_hidden": True}, "tags": ["remove-cell"]}
-        ),
+        metadata=nbformat.from_dict({**FOLDED, "tags": ["remove-cell"]}),
     )
 
 
@@ -77,9 +80,18 @@ def without_set_up(cells):
     return [cell for cell in cells if cell.id != SET_UP_ID]
 
 
+def folded(cell):
+    if HIDING_TAGS.isdisjoint(cell.metadata.get("tags", [])):
+        return cell
+    return nbformat.from_dict(cell | {"metadata": cell.metadata | FOLDED})
+
+
 def place_set_up(notebook):
-    """Put the cell after the title, and say whether that changed anything."""
-    cells = without_set_up(notebook.cells)
+    """Put the cell after the title, and fold what the HTML hides.
+
+    Returns whether that changed anything.
+    """
+    cells = list(map(folded, without_set_up(notebook.cells)))
     if len(cells) == len(notebook.cells):
         # The new cell does nothing here, so it may count as having run first.
         for cell in cells:

@@ -56,7 +56,8 @@ def draft(names):
         notebook.cells = without_set_up(notebook.cells)
         for cell in notebook.cells:
             if cell.cell_type == "code":
-                cell.metadata["title"] = cell.id
+                kept = {k: v for k, v in cell.metadata.items() if k == "tags"}
+                cell.metadata = nbformat.from_dict(kept | {"title": cell.id})
         notebook.metadata["jupytext"] = {
             "cell_markers": '"""',
             "notebook_metadata_filter": "-all",

@@ -12,7 +12,7 @@ IMPORT_LINE = re.compile(r"import |from |    \w+,$|\)$|$")
 # These export only for the book's own use.
 NO_PRODUCT = {
     f"chapters/{name}"
-    for name in ("planted-bugs", "own-architecture", "pretraining")
+    for name in ("planted-bugs", "own-architecture", "train-a-gpt")
 }
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 FRONT_DOOR = """<!DOCTYPE html>
@@ -84,7 +84,8 @@ def write_front_door(app, error):
 
 
 def setup(app):
-    app.setup_extension("charts")
+    for extension in "charts", "live_model", "running", "search_index":
+        app.setup_extension(extension)
     app.connect("doctree-read", mark_exported_cells)
     app.connect("doctree-read", name_folded_cells)
     app.connect("html-page-context", drop_thebe, priority=900)

@@ -4,12 +4,13 @@ import functools
 import re
 from pathlib import Path
 
-import vl_convert
 from docutils import nodes
+
+from allyouneed._support.explorer_page import DRAW_CHART, vega
 
 # What `show_chart` writes for a notebook. The specification is one line.
 LOADER = re.compile(r"<!--chart-->.*?/\*spec\*/([^\n]*).*?<!--/chart-->", re.S)
-PLACE = '<div class="chart-view">'
+PLACE = '<div class="chart-view chart-drawing">'
 
 
 def drop_loaders(app, doctree):
@@ -22,19 +23,17 @@ def drop_loaders(app, doctree):
 
 
 @functools.cache
-def write_vega(static):
-    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+def write_scripts(static):
     static.mkdir(parents=True, exist_ok=True)
-    # Inside a function, the bundle's names can't clash with the theme's.
-    script = f"(() => {{\n{bundle}\n}})();\n"
-    (static / "vega.js").write_text(script, encoding="utf-8")
+    (static / "vega.js").write_text(vega(), encoding="utf-8")
+    (static / "draw_chart.js").write_bytes(DRAW_CHART.read_bytes())
 
 
 def add_scripts(app, page, template, context, doctree):
     if PLACE in context.get("body", ""):
-        write_vega(Path(app.outdir) / "_static")
-        app.add_js_file("vega.js", loading_method="defer")
-        app.add_js_file("charts.js", loading_method="defer")
+        write_scripts(Path(app.outdir) / "_static")
+        for name in "vega.js", "draw_chart.js", "charts.js":
+            app.add_js_file(name, loading_method="defer")
 
 
 def setup(app):

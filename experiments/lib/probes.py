@@ -1,7 +1,7 @@
 """What the grid measures of a trained model, beside its scores."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 import torch
@@ -69,27 +69,6 @@ def attention_facts(model, batches):
 
 
 @torch.no_grad()
-def by_position(model, batches):
-    """How often the likeliest token is right, after a faultless start."""
-    right, asked = Counter(), Counter()
-    for source, target_in, target_out in batches:
-        guesses = model(source, target_in).argmax(-1)
-        real = target_out != PAD
-        asked.update(real.nonzero()[:, 1].tolist())
-        right.update((real & (guesses == target_out)).nonzero()[:, 1].tolist())
-    positions = range(len(asked))
-    return {
-        "right": [right[p] for p in positions],
-        "asked": [asked[p] for p in positions],
-    }
-
-
-def reach(batches):
-    """For each position, the number of targets that have a token there."""
-    lengths = torch.cat([(b.target_out != PAD).sum(1) for b in batches])
-    return [int((lengths > p).sum()) for p in range(lengths.max())]
-
-
 def by_length(translator, pairs, translations, edges):
     """Scores for the sources of up to each number of words."""
     groups = defaultdict(list)

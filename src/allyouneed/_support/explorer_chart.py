@@ -13,10 +13,15 @@ FORMULAS = {
     "weights": "shown.weights[depth - 1][head]",
     "rows": "length(shown.queries)",
     "columns": "length(shown.keys)",
-    "focus": "isArray(hover.row) && hover.row[0] < rows ? hover.row[0] : -1",
-    "title": "{encoder: 'Encoder self-attention', cross: 'Cross-attention', "
-    "decoder: 'Decoder self-attention'}[kind] + ', layer ' + depth + ' of ' "
-    "+ length(shown.weights) + (head ? ', head ' + head : ', mean of heads')",
+    "pointed": "isArray(hover.row) ? hover.row[0] : -1",
+    "wanted": "chosen < 0 ? pointed : chosen",  # by the pointer, or by keys
+    "focus": "wanted < rows ? wanted : -1",
+    "kind_title": "{encoder: 'Encoder self-attention', cross: "
+    "'Cross-attention', decoder: 'Decoder self-attention'}[kind]",
+    "head_title": "'layer ' + depth + ' of ' + length(shown.weights) "
+    "+ (head ? ', head ' + head : ', mean of heads')",
+    "title": "width < 460 ? [kind_title + ',', head_title] "
+    ": [kind_title + ', ' + head_title]",
     "query_title": "'Query: ' + {encoder: 'source token', cross: "
     "'token to be written', decoder: 'token last read'}[kind]",
     "key_title": "'Key: ' + (kind == 'decoder' ? 'target' : 'source') "
@@ -26,7 +31,7 @@ FORMULAS = {
     "line": "regexp('(.' + fit + ')(?: |$)|(.' + fit + ')', 'gu')",
     "above": r"split(trim(replace(pair.source, line, '$1$2\n')), '\n')",
     "below": r"split(trim(replace(pair.translation, line, '$1$2\n')), '\n')",
-    "top": "20 * (length(above) + length(below)) + 66",
+    "top": "20 * (length(above) + length(below) + length(title)) + 46",
     # The table stands beside the links if there is room, or else below.
     "beside": "width - 440 >= 13 * columns",
     "keys_x": "(beside ? 330 : min(width, 460)) - 120",
@@ -52,14 +57,12 @@ def parameters(sentences: list[dict[str, Any]]) -> list[Any]:
 
     encoder, cross = (sentences[0][k]["weights"] for k in ("encoder", "cross"))
     layers = {n + 1: str(n + 1) for n in range(max(len(encoder), len(cross)))}
-    deeper = "encoder" if len(encoder) > len(cross) else "decoder"
-    for n in list(layers)[min(len(encoder), len(cross)) :]:
-        layers[n] += f" ({deeper} only)"
     heads = {n: str(n or "mean") for n in range(len(cross[0]))}
     kinds = {kind: kind for kind in ("encoder", "decoder", "cross")}
     texts = dict(enumerate(sentence["source"] for sentence in sentences))
     return [
         alt.param(name="sentences", value=sentences),
+        alt.param(name="chosen", value=-1),
         menu("sentence", texts, 0),
         menu("kind", kinds, "cross"),
         menu("layer", layers, len(cross)),
@@ -117,12 +120,12 @@ def box(each: str, x: str, y: str, dx: str, dy: str, **style: Any) -> Any:
 def heading() -> list[Any]:
     large = {"fontSize": 15, "lineHeight": 20, "limit": "=width"}
     second = "=12 + 20 * length(above)"
+    third = "=top - 22 - 20 * length(title)"
+    purple = {"color": PURPLE, "fontWeight": 600}
     return [
         writing("once", "=above", 0, 12, fontWeight=600, **large),
         writing("once", "=below", 0, second, **large),
-        writing(
-            "once", "=title", 0, "=top - 42", color=PURPLE, fontWeight=600
-        ),
+        writing("once", "=title", 0, third, lineHeight=20, **purple),
     ]
 
 

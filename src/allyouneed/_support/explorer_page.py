@@ -8,6 +8,7 @@ from typing import Any
 
 from .writing import write_atomically
 
+DRAW_CHART = Path(__file__).with_name("draw_chart.js")
 PAGE = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -32,10 +33,11 @@ p { margin: 0; opacity: 0.75; }
 </style>
 <body>
 <div id="chart"></div>
-<p>Hover over a query, or tap it, to see what it attends to.</p>
+<p>Choose a query with the pointer or the arrow keys, to see what it attends
+to.</p>
 """
 DRAW = """
-vegaEmbed("#chart", spec, { actions: false, renderer: "svg" });
+drawChart(document.querySelector("#chart"), spec);
 if (window.frameElement) {  // in a notebook, be as tall as the chart
   new ResizeObserver(() => {
     frameElement.style.height = `${document.body.offsetHeight + 1}px`;
@@ -50,6 +52,7 @@ def vega() -> str:
     import vl_convert
 
     bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    # Inside a function, the bundle's names can't clash with a page's.
     return f"(() => {{\n{bundle}\n}})();"
 
 
@@ -61,7 +64,8 @@ def page(sentences: list[dict[str, Any]]) -> str:
     )
     # A browser ends a script at "</script>", even inside a quoted string.
     spec = spec.replace("<", r"\u003c")
-    scripts = vega(), f"const spec = {spec};{DRAW}"
+    drawing = DRAW_CHART.read_text(encoding="utf-8")
+    scripts = vega(), drawing, f"const spec = {spec};{DRAW}"
     return PAGE + "".join(f"<script>{s}</script>\n" for s in scripts)
 
 

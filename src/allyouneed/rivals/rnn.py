@@ -148,7 +148,8 @@ class _AdditiveAttention(nn.Module):
         queries = self.query(x).view(len(keys), -1, 1, x.size(2))
         scores = (queries + keys[:, None]).tanh_() @ self.v
         if self.intra:
-            by_row = scores.float().view(*x.shape[:2], -1)
+            wide = torch.promote_types(scores.dtype, torch.float32)
+            by_row = scores.to(wide).view(*x.shape[:2], -1)
             by_row, cache[self] = _penalize(by_row, cache.get(self))
             scores = by_row.view(scores.shape)
         weights = scores.masked_fill(~mask, -torch.inf).softmax(dim=-1)

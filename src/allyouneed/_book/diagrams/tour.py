@@ -7,10 +7,8 @@ from matplotlib.patches import Rectangle
 from torch import Tensor
 
 from allyouneed._book.figures import (
-    BLUE,
     GREY,
     ORANGE,
-    PURPLE,
     SIGNED,
     arrow,
     box,
@@ -18,7 +16,7 @@ from allyouneed._book.figures import (
     label,
     tint,
 )
-from allyouneed.tokenizer import EOS, Tokenizer
+from allyouneed.tokenizer import Tokenizer
 
 
 def lookup(
@@ -28,8 +26,8 @@ def lookup(
     height = 0.38 * len(ids) + 0.45
     figure, axes = canvas(7, height)
     limit = 2.5 * vectors.std().item()
-    heading = f"vector: {vectors.size(1)} numbers"
-    for x, text in (0.55, "piece"), (1.62, "id"), (4.6, heading):
+    heading = f"embedding: {vectors.size(1)} numbers"
+    for x, text in (0.55, "token"), (1.62, "id"), (4.6, heading):
         label(axes, (x, height - 0.17), text, color=GREY)
     for row, (piece, token) in enumerate(zip(pieces, ids, strict=True)):
         y = height - 0.55 - 0.38 * row
@@ -49,30 +47,6 @@ def lookup(
     return figure
 
 
-def reading(pieces: Sequence[str], weights: Tensor) -> Figure:
-    """For each head of (heads, queries, keys): who reads whom, as lines."""
-    height = 0.3 * len(pieces) + 0.75
-    figure, axes = canvas(7, height)
-    ys = [height - 0.55 - 0.3 * row for row in range(len(pieces))]
-    for y, piece in zip(ys, pieces, strict=True):
-        label(axes, (0.85, y), piece, ha="right")
-        label(axes, (6.15, y), piece, ha="left")
-    label(axes, (0.85, height - 0.2), "reader", ha="right", color=GREY)
-    label(axes, (6.15, height - 0.2), "read", ha="left", color=GREY)
-    width = 5.3 / len(weights)
-    for head, matrix in enumerate(weights.tolist()):
-        ends = 1.0 + width * head, 0.7 + width * (head + 1)
-        label(axes, (sum(ends) / 2, height - 0.2), f"head {head + 1}")
-        for start, row in zip(ys, matrix, strict=True):
-            for end, weight in zip(ys, row, strict=True):
-                if weight < 0.08:  # too faint to see
-                    continue
-                line = {"lw": 0.4 + 3 * weight, "alpha": min(1, 1.6 * weight)}
-                axes.plot(ends, (start, end), color=PURPLE, **line)
-            axes.plot(ends, (start, start), "o", color=BLUE, markersize=4)
-    return figure
-
-
 def guesses(
     tokenizer: Tokenizer, target: Sequence[int], probabilities: Tensor
 ) -> Figure:
@@ -85,6 +59,8 @@ def guesses(
         y = height - 0.68 * (step + 1)
         axes.plot((0.3, 6.9), (y + 0.34, y + 0.34), color=tint(GREY), lw=1)
         so_far = f"<s> {tokenizer.decode(target[: step + 1])}".strip()
+        if len(so_far) > 30:
+            so_far = f"… {so_far[-30:].partition(' ')[2]}"
         label(axes, (2.75, y), so_far, ha="right")
         arrow(axes, (2.85, y), (3.25, y), colour=GREY)
         top = row.topk(3)
@@ -98,33 +74,4 @@ def guesses(
             )
             share = f"{p:.0%}" if p >= 0.01 else "<1%"
             label(axes, (4.35 + 2.1 * p, at), share, ha="left", size=9)
-    return figure
-
-
-def beam(
-    tokenizer: Tokenizer,
-    steps: Sequence[Sequence[Sequence[int]]],
-    winner: Sequence[int],
-) -> Figure:
-    """The hypotheses kept at each step, likeliest first, with their parents."""
-    height = 0.45 * len(steps[0]) + 0.4
-    figure, axes = canvas(7, height)
-    width = 7 / len(steps)
-    half = 0.39 * width
-    for step, kept in enumerate(steps):
-        x = width * (step + 0.5)
-        label(axes, (x, height - 0.15), f"step {step + 1}", color=GREY, size=9)
-        for rank, tokens in enumerate(kept):
-            y = height - 0.55 - 0.45 * rank
-            wins = tokens == winner[: step + 1]
-            colour = ORANGE if wins else GREY
-            [piece] = tokenizer.pieces(tokens[-1:])
-            weight = "bold" if wins and tokens[-1] == EOS else "normal"
-            style = {"fontsize": 9, "weight": weight}
-            box(axes, (x, y), (2 * half, 0.28), piece, colour, **style)
-            if step:
-                parent = steps[step - 1].index(tokens[:-1])
-                xs = x - width + half, x - half
-                ys = height - 0.55 - 0.45 * parent, y
-                axes.plot(xs, ys, color=colour, linewidth=2 if wins else 1)
     return figure

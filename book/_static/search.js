@@ -1,0 +1,62 @@
+// Searches the sections that book/_ext/search_index.py lists.
+"use strict";
+
+// Lower case, with hyphens, plurals and American spellings evened out.
+const simplified = (text) =>
+  ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ")} `
+    .replace(/iz(?=e|ation|ing)/g, "is")
+    .replace(/(?<=\p{L}{3})s /gu, " ");
+
+function relevance(section, query) {
+  const phrase = simplified(query);
+  const start = phrase.trimEnd(); // a word may be unfinished
+  const [heading, text] = [section.heading, section.text].map(simplified);
+  const everything = heading + text + simplified(section.page);
+  const words = phrase.trim().split(" ");
+  if (section.terms.some((term) => simplified(term) === phrase)) return 1000;
+  if (!words.every((word) => everything.includes(` ${word}`))) return 0;
+  const mentions = text.split(start).length - 1;
+  return (
+    1 +
+    (section.terms.some((term) => simplified(term).includes(phrase)) ? 50 : 0) +
+    (heading.includes(start) ? 30 + (50 * start.length) / heading.length : 0) +
+    5 * words.filter((word) => heading.includes(` ${word}`)).length +
+    Math.min(10, 2 * mentions)
+  );
+}
+
+function excerpt(text, query) {
+  const sentences = text.split(/(?<=[.?!]) /);
+  const start = simplified(query).trimEnd();
+  const first = sentences.findIndex((each) => simplified(each).includes(start));
+  const found = sentences.slice(Math.max(0, first)).join(" ");
+  return found.length > 240 ? found.slice(0, 240).replace(/ \S*$/, " …") : found;
+}
+
+addEventListener("DOMContentLoaded", async () => {
+  const { element } = book;
+  const query = new URLSearchParams(location.search).get("q") ?? "";
+  for (const field of document.querySelectorAll("input[name=q]")) {
+    field.value = query;
+  }
+  if (!simplified(query).trim()) return;
+  const found = (await book.data("sections"))
+    .map((section) => ({ ...section, score: relevance(section, query) }))
+    .filter(({ score }) => score)
+    .sort((a, b) => b.score - a.score);
+  const entry = ({ page, heading, link, text }) => {
+    const title = page === heading ? page : `${page} › ${heading}`;
+    const href = new URL(link, book.root);
+    const isTopic = simplified(heading).includes(simplified(query).trimEnd());
+    const shown = excerpt(text, isTopic ? "" : query);
+    const summary = element("p", { className: "context" }, shown);
+    return element("li", {}, element("a", { href }, title), summary);
+  };
+  const count = `${found.length || "No"} section${found.length === 1 ? "" : "s"}`;
+  document
+    .getElementById("search-results")
+    .replaceChildren(
+      element("p", { role: "status" }, `${count} found for “${query}”.`),
+      element("ul", { className: "search" }, ...found.map(entry)),
+    );
+});

@@ -1,0 +1,217 @@
+// The page "Try the translator".
+"use strict";
+
+(() => {
+  const MAX_TOKENS = 64;
+  const MAX_CHARACTERS = 1000;
+  const CANDIDATES = 5;
+  const KINDS = {
+    encoder: ["Encoder self-attention", "encoder", "self_attention"],
+    decoder: ["Decoder self-attention", "decoder", "self_attention"],
+    cross: ["Cross-attention", "decoder", "cross_attention"],
+  };
+  const { element } = book;
+  const part = (name) => document.getElementById(`try-${name}`);
+
+  let loading, model, tokenizer, explorerSpec, explorer;
+  let text, source, unchanged; // the sentence, its ids, and its own translation
+  let forced = [];
+  let latest = 0; // a newer request abandons an older one
+
+  const pieces = (ids) => ids.map((id) => tokenizer.pieces[id]);
+  const headBoxes = () => [...part("heads").querySelectorAll("input[name]")];
+
+  function attentionNames(kind) {
+    const [, stack, sublayer] = KINDS[kind];
+    const length = model.config[`${stack}_layers`];
+    return Array.from({ length }, (_, i) => `${stack}.layers.${i}.${sublayer}`);
+  }
+
+  function refuse(message) {
+    part("message").textContent = message;
+    part("output").value = part("unchanged").textContent = "";
+    part("output").ariaBusy = false;
+    document.body.classList.remove("has-result");
+  }
+
+  async function load() {
+    const progress = part("progress");
+    progress.parentElement.hidden = false;
+    try {
+      ({ model, tokenizer, explorerSpec } = await loadModel(
+        (share) => (progress.value = share),
+      ));
+      showHeads();
+    } catch (error) {
+      loading = undefined; // so that the next request tries again
+      throw error;
+    } finally {
+      progress.parentElement.hidden = true;
+    }
+  }
+
+  async function submit() {
+    const [request, typed] = [++latest, part("input").value];
+    if (typed.length > MAX_CHARACTERS) {
+      return refuse(`That is too long. The limit is ${MAX_TOKENS} tokens.`);
+    }
+    if (!Tokenizer.normalize(typed)) return refuse("Type a sentence first.");
+    part("output").ariaBusy = true;
+    try {
+      await (loading ??= load());
+    } catch {
+      return refuse("The model could not be loaded. Press Enter to try again.");
+    }
+    if (request !== latest) return;
+    const ids = [...tokenizer.encode(typed), EOS];
+    if (ids.length > MAX_TOKENS) {
+      return refuse(
+        `That is too long: it has ${ids.length} tokens, and the limit is ${MAX_TOKENS}.`,
+      );
+    }
+    [text, source] = [Tokenizer.normalize(typed), ids];
+    await reset();
+  }
+
+  function reset() {
+    forced = [];
+    for (const box of part("heads").querySelectorAll("input")) box.checked = true;
+    return translate();
+  }
+
+  async function translate() {
+    const request = ++latest;
+    const boxes = headBoxes().filter((box) => !box.checked);
+    const off = new Set(boxes.map((box) => box.name));
+    let resumed = performance.now();
+    const pause = async () => {
+      if (performance.now() - resumed < 25) return;
+      await new Promise((resume) => setTimeout(resume));
+      resumed = performance.now();
+    };
+    part("output").ariaBusy = true;
+    const found = await model.greedy(source, { forced, off, pause });
+    if (request !== latest) return;
+
+    const translation = tokenizer.decode(found.target);
+    const isChanged = forced.length || off.size;
+    if (!isChanged) unchanged = translation;
+    part("output").value = translation;
+    part("unchanged").textContent = isChanged
+      ? `Without your changes: ${unchanged}`
+      : "";
+    part("message").textContent =
+      found.target.at(-1) === EOS ? "" : "The model did not stop, so we cut it off.";
+    part("reset").hidden = !isChanged;
+    document.body.classList.add("has-result");
+    showTokens();
+    showSteps(found);
+    part("output").ariaBusy = false;
+    await showAttention(found, translation, request);
+  }
+
+  function showTokens() {
+    const chip = (id) =>
+      element("li", {}, tokenizer.pieces[id], element("small", {}, id));
+    part("tokens").replaceChildren(...source.map(chip));
+  }
+
+  function showSteps({ target, probabilities }) {
+    const focused = document.activeElement.id;
+    const row = (p, step) => {
+      const choice = (id) => {
+        const share = p[id] < 0.01 ? "<1%" : `${Math.round(100 * p[id])}%`;
+        const onclick = () => {
+          forced = [...target.slice(0, step), id];
+          translate();
+        };
+        const ariaPressed = id === target[step];
+        const button = element(
+          "button",
+          { id: `try-step-${step}-${id}`, type: "button", ariaPressed, onclick },
+          tokenizer.pieces[id],
+          element("small", {}, share),
+        );
+        button.style.setProperty("--share", `${100 * p[id]}%`);
+        return button;
+      };
+      const ids = new Set([...likeliest(p, CANDIDATES), target[step]]);
+      return element("li", {}, element("div", {}, ...[...ids].map(choice)));
+    };
+    part("steps").replaceChildren(...probabilities.map(row));
+    document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+
+  function showHeads() {
+    const box = (label, properties) =>
+      element(
+        "label",
+        {},
+        element("input", { type: "checkbox", checked: true, ...properties }),
+        label,
+      );
+    const group = ([kind, [title]]) => {
+      const row = (name, layer) => {
+        const where = `${title}, block ${layer + 1}`;
+        const heads = Array.from({ length: model.config.heads }, (_, head) =>
+          box(head + 1, {
+            name: `${name}.${head}`,
+            ariaLabel: `${where}, head ${head + 1}`,
+          }),
+        );
+        const all = box(`Block ${layer + 1}`, { ariaLabel: `${where}, all heads` });
+        const onchange = ({ target }) => {
+          const boxes = heads.map((label) => label.control);
+          if (target === all.control) {
+            for (const each of boxes) each.checked = target.checked;
+          }
+          all.control.checked = boxes.every((each) => each.checked);
+          forced = [];
+          translate();
+        };
+        return element("div", { onchange }, all, ...heads);
+      };
+      const rows = attentionNames(kind).map(row);
+      return element("fieldset", {}, element("legend", {}, title), ...rows);
+    };
+    part("heads").replaceChildren(...Object.entries(KINDS).map(group));
+  }
+
+  // The explorer's data, as allyouneed.explain makes it.
+  function view(kind, attention, queries, keys) {
+    const layer = (name) => {
+      const heads = Array.from({ length: model.config.heads }, (_, head) =>
+        attention[name].flatMap((row) => keys.map((_, k) => row[head][k] ?? 0)),
+      );
+      const mean = heads.reduce(add).map((total) => total / heads.length);
+      return [mean, ...heads].map((all) => all.map((w) => Math.round(1000 * w)));
+    };
+    const weights = attentionNames(kind).map(layer);
+    return { queries: pieces(queries), keys: pieces(keys), weights };
+  }
+
+  async function showAttention({ target, attention }, translation, request) {
+    const read = [BOS, ...target.slice(0, -1)];
+    const sentence = {
+      source: text,
+      translation,
+      encoder: view("encoder", attention, source, source),
+      decoder: view("decoder", attention, read, read),
+      cross: view("cross", attention, target, source),
+    };
+    explorer ??= book
+      .script("vega.js")
+      .then(() => drawChart(part("explorer"), explorerSpec));
+    const chart = await explorer;
+    await new Promise((resume) => setTimeout(resume)); // show the words first
+    if (request !== latest) return;
+    await chart.signal("sentences", [sentence]).runAsync();
+    part("explorer").dataset.state = "drawn";
+  }
+
+  part("form").onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  part("reset").onclick = reset;
+})();
