@@ -191,7 +191,6 @@ def test_bad_input_is_refused(translated, text, message):
 
 def test_what_is_typed_stays_text(translated):
     type_in(translated, "<b id=typed>Hello</b>")
-    translated.locator(
-        "#try-explorer text", has_text="<b id=typed>"
-    ).wait_for()
+    shown = translated.locator("#try-explorer text", has_text="<b id=typed>")
+    shown.first.wait_for()
     assert translated.locator("#typed").count() == 0

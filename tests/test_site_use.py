@@ -9,7 +9,7 @@ from site_fixtures import HTML, READY, watched
 from allyouneed.explain import explain
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 GLOSSARY = (HTML.parents[1] / "book/glossary.md").read_text(encoding="utf-8")
 ENTRY = r"(?m)^(.+)\n: (?:.+\n)*?.*\]\(\.\./(chapters/[\w-]+)\.ipynb"
@@ -139,7 +139,7 @@ def test_controls_and_picture_agree_after_going_back(page, home):
     ("chapter", "mark", "words"),
     [
         ("explain", "path[aria-label*='▁Katze → ▁cat']", "▁Katze → ▁cat"),
-        ("decoding", ".role-mark.mark-rect path", "robability"),
+        ("decoding", "text:text-is('▁das')", "log-probability"),
     ],
 )
 def test_a_tap_explains_a_mark(phone, home, chapter, mark, words):

@@ -2,6 +2,8 @@
 async function drawChart(place, spec) {
   const options = { actions: false, renderer: "svg" };
   const { view } = await vegaEmbed(place, spec, options);
+  // The controls go first, so they stay put when the chart's height changes.
+  place.prepend(...place.querySelectorAll("form"));
   // On going Back, a browser would restore the controls but not the picture.
   for (const control of place.querySelectorAll("select, input")) {
     control.autocomplete = "off";

@@ -18,7 +18,7 @@ PAGE = """<!DOCTYPE html>
 <style>
 :root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif; }
 body { background: Canvas; margin: 0 auto; max-width: 760px; padding: 16px; }
-#chart { display: flex; flex-direction: column-reverse; }
+#chart { display: flex; flex-direction: column; }
 form { background: #8882; border-radius: 6px; display: flex; flex-wrap: wrap;
   gap: 8px 16px; margin-bottom: 16px; padding: 10px 12px; }
 .vega-bind { max-width: 100%; }
@@ -65,7 +65,7 @@ def page(sentences: list[dict[str, Any]]) -> str:
     # A browser ends a script at "</script>", even inside a quoted string.
     spec = spec.replace("<", r"\u003c")
     drawing = DRAW_CHART.read_text(encoding="utf-8")
-    scripts = vega(), drawing, f"const spec = {spec};{DRAW}"
+    scripts = vega(), f"{drawing}const spec = {spec};{DRAW}"
     return PAGE + "".join(f"<script>{s}</script>\n" for s in scripts)
 
 
