@@ -54,7 +54,11 @@ def public_things():
     modules = pkgutil.walk_packages(allyouneed.__path__, "allyouneed.")
     for name in sorted(m.name for m in modules if "._" not in m.name):
         module, short = importlib.import_module(name), name.partition(".")[2]
-        for public in sorted(getattr(module, "__all__", ())):
+        listed = getattr(module, "__all__", ())
+        if short == "plain":  # it promises all that it defines
+            found = inspect.getmembers(module)
+            listed = [n for n, x in found if inspect.getmodule(x) is module]
+        for public in sorted(listed):
             yield f"{short}.{public}", getattr(module, public)
 
 

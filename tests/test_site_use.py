@@ -1,8 +1,11 @@
 """Finding things in the book, and using its figures by touch and keys."""
 
+import io
 import re
+from itertools import pairwise
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from site_fixtures import HTML, READY, watched
 
@@ -180,6 +183,17 @@ def test_the_contents_drawer_closes_when_a_section_is_chosen(phone, home):
 def test_copy_buttons_show_without_a_tap(phone, home):
     visit(phone, f"{home}chapters/one-page.html")
     expect(phone.locator("button.copybtn").first).to_have_css("opacity", "1")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_cache_figures_fills_differ_in_lightness(page, home, theme):
+    page.emulate_media(color_scheme=theme)
+    visit(page, f"{home}chapters/generation.html")
+    figure = page.locator(".book-figure", has_text="Without a cache")
+    picture = Image.open(io.BytesIO(figure.locator("img").screenshot()))
+    commonest = sorted(picture.convert("L").getcolors(), reverse=True)[:3]
+    greys = sorted(grey for _, grey in commonest)  # the ground, and two fills
+    assert min(b - a for a, b in pairwise(greys)) > 25
 
 
 def test_printing_from_dark_mode_gives_dark_ink(page, home):

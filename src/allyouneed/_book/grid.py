@@ -1,7 +1,7 @@
 """Reads the grid's runs, and tells a difference from the noise of seeds."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from statistics import mean, median, stdev, variance
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from allyouneed._book.results import result, table
 
 # Student's t for 95%, when the spread is itself estimated from five seeds.
 _T_OF_FIVE = 2.776
+_T_OF_THREE_PAIRS = 3.182
 _ANY_LENGTH = 99  # the edge of a last group that takes all the rest
 SCORES = {"validation BLEU": "bleu", "validation perplexity": "perplexity"}
 
@@ -70,6 +71,17 @@ def own_gain(before: Sequence[float], after: Sequence[float]) -> Gain:
         raise ValueError("The margin needs three seeds of each.")
     spread = math.sqrt((variance(before) + variance(after)) / 3)
     return Gain(mean(after) - mean(before), _T_OF_FIVE * spread)
+
+
+def pooled_gain(before: str, after: str, names: Iterable[str]) -> Gain:
+    """The rise in BLEU, against the spread within three pairs of seeds."""
+    pairs = [values(name) for name in names]
+    if list(map(len, pairs)) != [2, 2, 2]:
+        raise ValueError(
+            "The margin needs two seeds of each of three recipes."
+        )
+    margin = _T_OF_THREE_PAIRS * math.sqrt(mean(map(variance, pairs)))
+    return Gain(mean(values(after)) - mean(values(before)), margin)
 
 
 def bleu_gain(before: str, after: str) -> Gain:
