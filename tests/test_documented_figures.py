@@ -55,6 +55,13 @@ def test_the_record_model_scores_what_is_recorded(cli):
     assert recorded["recipe"] == now
 
 
+@pytest.mark.parametrize("model", ["baseline", "rnn", "convs2s"])
+def test_the_readme_quotes_the_long_race(model):
+    runs = (result(f"grid/{model}-converged-{seed}") for seed in (0, 1))
+    bleu = sum(run["bleu"] for run in runs) / 2
+    assert f"{bleu:.1f}" in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
 def test_the_manual_quotes_the_exports_speed_and_bleu():
     page = (ROOT / "book/manual/command-line.md").read_text(encoding="utf-8")
     found = result("benchmark-decoding")
