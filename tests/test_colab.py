@@ -230,7 +230,7 @@ def bare(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_downloaded_chapter_runs_in_a_bare_environment(
-    bare, page, home, tmp_path
+    bare, page, home, tmp_path, monkeypatch
 ):
     def set_up_outputs(name):
         page.goto(f"{home}chapters/{name}.html")
@@ -253,6 +253,14 @@ def test_a_downloaded_chapter_runs_in_a_bare_environment(
     [origin] = bare.glob("allyouneed-*/direct_url.json")
     assert json.loads(origin.read_bytes())["url"].startswith(home)
     assert set_up_outputs("tour") == []
+
+    # An old pip takes a named package only from a URL that has a host.
+    local = ROOT.as_uri().replace("file://", "file://localhost")
+    monkeypatch.setenv("ALLYOUNEED_ADDRESS", local)
+    for folder in list(bare.glob("allyouneed*")):
+        shutil.rmtree(folder)
+    assert "Installing allyouneed" in set_up_outputs("devices")[0].text
+    assert json.loads(origin.read_bytes())["vcs_info"]["vcs"] == "git"
     assert torch_file.stat().st_ctime_ns == written
     assert not (bare / "nbdev").exists()
 
