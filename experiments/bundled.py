@@ -2,9 +2,10 @@
 
 It needs deu-eng.zip from www.manythings.org/anki in the current folder, or
 at the path in ALLYOUNEED_TATOEBA. There are three cycles, each from the
-weights of the one before, and the model is widened for the last. A run that
-was stopped goes on, and torchrun can start one process for each core. The
-model is left in runs/bundled/half. With --score, test the one in the package.
+weights of the one before, and the model is widened for the last. Its length
+penalty is then chosen on validation data. A run that was stopped goes on, and
+torchrun can start one process for each core. The model is left in
+runs/bundled/half. With --score, test the one in the package.
 """
 
 import argparse
@@ -32,6 +33,7 @@ from lib.provenance import RESULTS, ROOT, write_result
 
 FOLDER = ROOT / "runs/bundled"
 CYCLES = range(len(MIXES))
+LENGTH_PENALTIES = 0.6, 1.0, 1.25, 1.5, 1.75, 2.0
 
 
 def bleu_against_all(translator, pairs):
@@ -138,6 +140,28 @@ def train_cycle(data, cycle, device):
     write_result(facts_path(cycle), result, seed=cycle, device=device)
 
 
+def choose_length_penalty(data, device):
+    """Keep the one with the best mean BLEU on the two validation sets."""
+    translator, trials = Translator.load(FOLDER / "half", device), []
+    for alpha in LENGTH_PENALTIES:
+        translator.length_penalty = alpha
+        captions = scores(translator, data.multi30k["validation"])
+        everyday = bleu_against_all(translator, data.tatoeba["validation"])
+        trials.append(
+            {
+                "length_penalty": alpha,
+                "multi30k": captions["bleu"],
+                "tatoeba": everyday["bleu"],
+            }
+        )
+    best = max(trials, key=lambda trial: trial["multi30k"] + trial["tatoeba"])
+    translator.length_penalty = best["length_penalty"]
+    # Training saw only the augmented pairs, and not where they came from.
+    translator.info.data["corpora"] = ["multi30k", "tatoeba"]
+    translator.save(FOLDER / "half", half=True)
+    return trials
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--score", action="store_true")
@@ -160,6 +184,6 @@ if __name__ == "__main__":
         for cycle in to_do:
             train_cycle(data, cycle, device)
         cycles = [json.loads(facts_path(c).read_text()) for c in CYCLES]
-        write_result(
-            RESULTS / "bundled.json", {"cycles": cycles}, seed=0, device=device
-        )
+        trials = choose_length_penalty(data, device)
+        result = {"cycles": cycles, "search_validation": trials}
+        write_result(RESULTS / "bundled.json", result, seed=0, device=device)
