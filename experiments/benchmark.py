@@ -32,7 +32,7 @@ from lib.turns import take_turns
 GOAL = 30  # greedy BLEU on validation
 ROUNDS = 11
 STEPS = 3  # in a round of training
-DECODING_ROUNDS = 5
+DECODING_ROUNDS = 21
 SENTENCES = 256  # in a round of decoding in batches
 LONE_SENTENCES = 10
 

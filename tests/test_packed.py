@@ -23,7 +23,11 @@ needs_onednn = pytest.mark.skipif(
 
 
 @pytest.fixture(
-    params=["for_mkl", pytest.param("for_onednn", marks=needs_onednn)]
+    params=[
+        "for_mkl",
+        pytest.param("for_onednn", marks=needs_onednn),
+        pytest.param("for_either", marks=needs_onednn),
+    ]
 )
 def products(request, monkeypatch):
     """Pack in one way, whatever the processor, and list the packed calls."""
@@ -109,7 +113,8 @@ def test_only_float32_on_a_cpu_is_packed(products):
     ("instructions", "mkl", "expected"),
     [
         ("AVX512", True, packing.for_onednn),
-        ("AVX2", True, packing.for_mkl),
+        ("AVX2", True, packing.for_either),
+        ("DEFAULT", True, packing.for_mkl),
         ("DEFAULT", False, None),
     ],
 )

@@ -147,6 +147,7 @@ def run_search(
         log_p = predict(beams.tokens.flatten(0, 1))
         log_p = adjust(log_p, beams.sentences) if adjust else log_p
         beams = _expand(beams, log_p, beam)
+        del log_p  # so that the next step can reuse its memory
         beams = _finish(beams, found, alpha, end)
         beams = _prune(beams, state, alpha)
     if not all(found):

@@ -32,17 +32,26 @@ def for_onednn(weight: Tensor, bias: Tensor | None) -> Product:
     return lambda x: linear(x, blocked, bias, "none", [], "")
 
 
+def for_either(weight: Tensor, bias: Tensor | None) -> Product:
+    """MKL is the faster on AVX2, except for a whole vocabulary's logits."""
+    outputs, inputs = weight.shape
+    return (for_onednn if outputs > 8 * inputs else for_mkl)(weight, bias)
+
+
 def choose_packer() -> Packer | None:
     """Prefer oneDNN if the CPU has AVX-512, which MKL doesn't use on AMD."""
-    if (
-        torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and torch.backends.mkldnn.enabled
+    has_mkl = torch.backends.mkl.is_available()  # type: ignore[no-untyped-call]
+    has_onednn = (
+        torch.backends.mkldnn.enabled
         # These are private, and not in every build of PyTorch.
         and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-    ):
+    )
+    instructions = torch.backends.cpu.get_cpu_capability()
+    if has_onednn and instructions == "AVX512":
         return for_onednn
-    has_mkl = torch.backends.mkl.is_available()  # type: ignore[no-untyped-call]
+    if has_onednn and has_mkl and instructions == "AVX2":
+        return for_either
     return for_mkl if has_mkl else None
 
 
