@@ -93,6 +93,7 @@ def race(options, scratch):
     peer = joey.install(options.joey), scratch, data, translator.tokenizer
     theirs = joey.race(GOAL, options.patience * reached[0], *peer, recipe)
     ours = {"curve": curve, "recipe": facts["recipe"]}
+    ours["precision"] = facts["precision"]
     return {"goal": GOAL, "ours": ours, "JoeyNMT": theirs}
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 import safetensors.torch
 import torch
+from torch.testing import assert_close
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from allyouneed import Transformer, train
 from allyouneed._book.checks import randomize
@@ -12,6 +14,7 @@ from allyouneed._run.step import Learner
 from allyouneed._run.team import Team
 from allyouneed.architectures import build_model
 from allyouneed.batching import Example
+from allyouneed.device import mixed_precision
 from allyouneed.monitor import read_log
 from allyouneed.recipe import load_recipe
 
@@ -60,6 +63,60 @@ def test_both_take_nearly_the_same_step(processor, wide, consistency):
     (loss, gradient), (rounded_loss, rounded) = map(outcome, [False, True])
     assert rounded_loss == pytest.approx(loss, rel=0.01)
     assert 1e-4 < torch.dist(rounded, gradient) / gradient.norm() < 0.1
+
+
+@pytest.mark.parametrize("bias", [False, True])
+@pytest.mark.parametrize("rows", [(), (0,), (32,), (3, 7), (2, 3, 200)])
+def test_a_padded_linear_layer_is_autocasts(rows, bias):
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(8, 6, bias=bias)
+    x = torch.randn(*rows, 16)[..., ::2].requires_grad_()
+    d_output = torch.randn(*rows, 6).bfloat16()
+
+    def outcome(context):
+        with context:
+            output = layer(x).relu_()
+        inputs = x, *layer.parameters()
+        return output, *torch.autograd.grad(output, inputs, d_output)
+
+    wanted = outcome(torch.autocast("cpu", torch.bfloat16))
+    found = outcome(mixed_precision(ALONE.device, torch.bfloat16))
+    assert_close(found, wanted, rtol=0.02, atol=0.02)
+
+
+def test_a_layer_may_opt_out_of_autocast():
+    layer, x = torch.nn.Linear(8, 6), torch.randn(3, 8)
+    wanted = layer(x)
+    with (
+        mixed_precision(ALONE.device, torch.bfloat16),
+        torch.autocast("cpu", enabled=False),
+    ):
+        assert layer(x).equal(wanted)
+
+
+class Shapes(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.seen = set()
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        if func.overloadpacket in (torch.ops.aten.mm, torch.ops.aten.addmm):
+            self.seen.add((args[-2].shape, args[-1].shape))
+        return func(*args, **(kwargs or {}))
+
+
+@pytest.mark.parametrize("consistency", [0, 1])
+def test_similar_batches_need_no_new_kernels(processor, wide, consistency):
+    def shapes(*batch):
+        with Shapes() as counted:
+            learner.backward([list(batch)], 1.0)
+        return counted.seen
+
+    processor(True)
+    learner = Learner(Transformer(wide.model), wide, ALONE)
+    learner.loss.consistency = consistency
+    first = shapes(*[Example([5] * 3, [6] * 4)] * 3)
+    assert first and first == shapes(*[Example([5] * 7, [6] * 5)] * 2)
 
 
 @pytest.mark.parametrize("begun", [False, True])

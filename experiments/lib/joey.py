@@ -1,7 +1,8 @@
 """JoeyNMT 2.3 as a peer: in its own environment, through its own command.
 
-It gets our vocabulary and sizes, and rates that suit a short run. It doesn't
-group by length, so 4,000 padded tokens make about 2,000 real ones a step.
+It gets our vocabulary, sizes and number format, and rates that suit a short
+run. It doesn't group by length, so 4,000 padded tokens make about 2,000 real
+ones a step.
 """
 
 import json
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import torch
 
+from allyouneed.device import training_precision
 from lib.measure import peak_memory_mb, speed, spread
 
 REQUIREMENTS = "joeynmt==2.3.0", "sentencepiece==0.2.0", "importlib_metadata"
@@ -130,7 +132,10 @@ def _lay_out(folder, splits, tokenizer, recipe):
 @contextmanager
 def _training(python, folder, splits, tokenizer, recipe):
     _lay_out(folder, splits, tokenizer, recipe)
-    command = [python, "-m", "joeynmt", "train", "joey.yaml", "--skip-test"]
+    program = ["-m", "joeynmt"]
+    if training_precision(torch.device("cpu")) == torch.bfloat16:
+        program = [Path(__file__).with_name("joey_bfloat16.py")]
+    command = [python, *program, "train", "joey.yaml", "--skip-test"]
     with subprocess.Popen(
         command, cwd=folder, stderr=subprocess.PIPE, text=True
     ) as process:

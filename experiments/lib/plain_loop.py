@@ -5,6 +5,8 @@ It has our sizes and our tied embedding, and is fed our batches.
 
 import math
 import warnings
+from contextlib import nullcontext
+from unittest.mock import patch
 
 import torch
 from torch import nn
@@ -66,6 +68,17 @@ class PlainTransformer(nn.Module):
         return functional.linear(hidden, self.embedding.weight)
 
 
+def same_aids():
+    """Let `mixed_precision` see the calls inside nn.MultiheadAttention.
+
+    On a CPU it would otherwise be handed the layer as one call, and leave
+    its attention in bfloat16, which is slow.
+    """
+    if not torch.is_autocast_enabled("cpu"):
+        return nullcontext()
+    return patch.object(functional, "has_torch_function", lambda _: False)
+
+
 class PlainLearner:
     """Steps like the package's learner, in the same precision."""
 
@@ -88,7 +101,7 @@ class PlainLearner:
         self.optimizer.zero_grad()
         for group in groups:
             batch = Batch.of(group).to(self.device)
-            with mixed_precision(self.device, self.precision):
+            with mixed_precision(self.device, self.precision), same_aids():
                 loss = functional.cross_entropy(
                     self.model(batch.source, batch.target_in).flatten(0, 1),
                     batch.target_out.flatten(),

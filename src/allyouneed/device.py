@@ -17,7 +17,7 @@ from contextlib import contextmanager
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from ._run.cpu_attention import Float32Attention
+from ._run.cpu_autocast import CpuAutocast
 
 
 def choose_device(name: str | torch.device | None = None) -> torch.device:
@@ -65,7 +65,7 @@ def mixed_precision(
     on_cpu = device.type == "cpu"
     with (
         torch.autocast(device.type, precision),
-        Float32Attention() if on_cpu else sdpa_kernel(_ATTENTION_KERNELS),
+        CpuAutocast() if on_cpu else sdpa_kernel(_ATTENTION_KERNELS),
     ):
         yield
 

@@ -79,9 +79,13 @@ def smoothed_cross_entropy(
     those and their softmax p, and gives a further loss for each row, and p
     plus its gradient.
     """
-    rows = hidden.flatten(0, -2).to(weight.dtype)
+    rows, target = hidden.flatten(0, -2).to(weight.dtype), target.flatten()
+    if torch.is_autocast_enabled("cpu"):  # there each new shape costs memory
+        spare = -len(rows) % 32
+        rows = nn.functional.pad(rows, (0, 0, 0, spare))
+        target = nn.functional.pad(target, (0, spare), value=PAD)
     loss: Tensor = _FusedLoss.apply(  # type: ignore[no-untyped-call]
-        rows, weight, target.flatten(), smoothing, chunk, penalty
+        rows, weight, target, smoothing, chunk, penalty
     )
     return loss
 
