@@ -246,3 +246,8 @@ def test_the_sizes_of_the_papers_models(changes, count):
     with torch.device("meta"):
         model = Transformer(ModelConfig(**changes))
     assert sum(p.numel() for p in model.parameters()) == count
+
+
+def test_the_feed_forward_network_takes_a_single_vector():
+    network, x = FeedForward(8, 32), torch.randn(2, 3, 8)
+    assert_close(network(x[1, 2]), network(x)[1, 2])

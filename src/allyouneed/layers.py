@@ -83,7 +83,7 @@ class FeedForward(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         # The ReLU works in place, to save memory. Flattening first makes its
         # input a tensor of its own, and not a view of another.
-        rows = x.flatten(0, -2)
+        rows = x.reshape(-1, x.size(-1))
         output: Tensor = self.output(self.activation(self.hidden(rows)))
         return output.view(x.shape)
 
