@@ -79,7 +79,7 @@ def decoding():
     }
     # As a Python caller has it: one thread, and the allocator as it comes.
     untuned = {name: (set_up, 1, False) for name, set_up in variants.items()}
-    return take_turns(untuned, rounds=11)
+    return take_turns(untuned, rounds=41)
 
 
 if __name__ == "__main__":
