@@ -47,6 +47,7 @@ class PaddedLinear(torch.autograd.Function):
         rows, weight = padded_rows(x), weight.bfloat16()
         ctx.save_for_backward(rows, weight)
         ctx.shape, ctx.has_bias = x.shape, bias is not None
+        bias = None if bias is None else bias.bfloat16()
         output = functional.linear(rows, weight, bias)
         return output.resize_(*x.shape[:-1], len(weight))
 
