@@ -48,9 +48,14 @@ def watch(page, home):
         if response.status >= 400:
             faults.append(f"status {response.status}: {response.url}")
 
+    def on_failure(request):
+        # Leaving a page cancels what it was still loading, such as its icon.
+        if request.failure != "net::ERR_ABORTED":
+            faults.append(f"{request.failure}: {request.url}")
+
     page.on("console", on_console)
     page.on("request", on_request)
     page.on("response", on_response)
-    page.on("requestfailed", lambda r: faults.append(f"failed: {r.url}"))
+    page.on("requestfailed", on_failure)
     page.on("pageerror", lambda error: faults.append(f"error: {error}"))
     return faults

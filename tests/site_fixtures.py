@@ -49,7 +49,7 @@ def watched(browser, home, **options):
     faults = watch(page, home)
     yield page
     page.close()
-    assert not faults
+    assert not faults, faults
 
 
 @pytest.fixture
