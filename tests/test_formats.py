@@ -1,9 +1,12 @@
 """Every later version must open what each format in formats/ once saved.
 
 Never remake those files. A new format adds a folder, and a migration. A new
-architecture adds a folder within its format's.
+architecture adds a folder within its format's. Each holds a stopped `run`.
+Those of release 0.2.0 also hold the finished `model`: one trained from scratch
+and saved in float16, one fine-tuned with a grown vocabulary, and one published.
 """
 
+import dataclasses
 import json
 import pkgutil
 import shutil
@@ -21,16 +24,21 @@ from allyouneed._support.folder import FORMAT_VERSION
 from allyouneed.tables import read_pairs
 
 FORMATS = Path(__file__).parent / "formats"
-each_format = pytest.mark.parametrize(
-    "folder",
-    sorted(FORMATS.glob("*/*/")),
-    ids=lambda folder: f"{folder.parent.name}-{folder.name}",
-)
 
 
-def logits(translator):
+def each_with(part):
+    return pytest.mark.parametrize(
+        "folder",
+        sorted(path.parent for path in FORMATS.glob(f"*/*/{part}/")),
+        ids=lambda folder: f"{folder.parent.name}-{folder.name}",
+    )
+
+
+def logits(translator, folder):
+    """Twenty of them. The last include any that a vocabulary grew by."""
+    kept = slice(-20, None) if (folder / "model").exists() else slice(260, 280)
     source = torch.tensor([translator.tokenizer.encode("The owl sleeps.")])
-    return translator.model(source, source)[0, -1, 260:280].tolist()
+    return translator.model(source, source)[0, -1, kept].tolist()
 
 
 def test_every_format_and_architecture_has_a_saved_run():
@@ -39,26 +47,42 @@ def test_every_format_and_architecture_has_a_saved_run():
     latest = FORMATS.glob(f"{FORMAT_VERSION}/*/")
     rivals = pkgutil.iter_modules(allyouneed.rivals.__path__)
     shipped = {"transformer", *(m.name for m in rivals if m.name[0] != "_")}
-    assert {folder.name for folder in latest} == shipped
+    assert {folder.name for folder in latest} >= shipped | {"published"}
 
 
-@each_format
+@each_with("run")
 def test_a_model_folder_gives_the_same_numbers(folder):
-    expected = json.loads((folder / "expected.json").read_text())
+    expected = json.loads((folder / "expected.json").read_bytes())
     translator = Translator.load(folder / "run", "cpu")
-    assert logits(translator) == pytest.approx(expected["saved"], abs=1e-4)
+    found = logits(translator, folder)
+    assert found == pytest.approx(expected["saved"], abs=1e-4)
     assert (translator.beam, translator.length_penalty) == (3, 0.8)
 
 
-@each_format
+@each_with("model")
+def test_a_saved_model_opens_whole(folder):
+    expected = json.loads((folder / "expected.json").read_bytes())["model"]
+    translator = Translator.load(folder / "model", "cpu")
+    found = logits(translator, folder)
+    assert found == pytest.approx(expected["logits"], abs=1e-4)
+    ids = translator.tokenizer.encode_pair(expected["pair"])
+    assert list(ids) == expected["ids"]
+    info = json.loads(json.dumps(dataclasses.asdict(translator.info)))
+    assert info.items() >= expected["info"].items()
+    for name in "familiar_length", "length_ratio":
+        assert getattr(translator, name) == expected[name]
+
+
+@each_with("run")
 def test_a_checkpoint_goes_on_to_the_same_end(folder, tmp_path):
     """It was stopped part-way, with optimiser state and an average begun."""
-    expected = json.loads((folder / "expected.json").read_text())
+    expected = json.loads((folder / "expected.json").read_bytes())
     out = shutil.copytree(folder / "run", tmp_path / "run")
     assert Checkpoint.load(out / "checkpoint.safetensors").run.done < 1
-    pairs = read_pairs(folder.parent / "pairs.tsv")
-    translator = train(pairs, out, resume=True, device="cpu")
-    assert logits(translator) == pytest.approx(expected["finished"], abs=1e-3)
+    [pairs, *_] = *folder.glob("pairs.tsv"), folder.parent / "pairs.tsv"
+    translator = train(read_pairs(pairs), out, resume=True, device="cpu")
+    found = logits(translator, folder)
+    assert found == pytest.approx(expected["finished"], abs=1e-3)
 
 
 def test_without_its_stored_data_it_holds_out_the_same_pairs(tmp_path):
