@@ -4,7 +4,7 @@
 of pairs: on thirty thousand, `base` would read the corpus hundreds of times
 before its warm-up was over. `default` and `record` are small models for such a
 corpus, tuned on Multi30k's validation set. `record` is the best that we have
-found for two and a half hours of training.
+found for two and a half hours of one core, and `minute` for a minute of a GPU.
 """
 
 __all__ = ["Recipe", "load_recipe"]
@@ -164,7 +164,24 @@ _RECORD = Recipe(
     validate_every=400,
     beam=5,
 )
-_RECIPES = {"default": Recipe(), "record": _RECORD, "base": _BASE, "big": _BIG}
+# A GPU passes over Multi30k many times in a minute: so long steps in few
+# parts, and more of R-Drop. An H100 took this many steps in 51 seconds.
+_MINUTE = replace(
+    _RECORD,
+    steps=2025,
+    batch_tokens=8192,
+    micro_batches=2,
+    both_directions=0.25,
+    consistency_share=0.6,
+    validate_every=100_000,  # only at the end
+)
+_RECIPES = {
+    "default": Recipe(),
+    "record": _RECORD,
+    "minute": _MINUTE,
+    "base": _BASE,
+    "big": _BIG,
+}
 
 _Settings = TypeVar("_Settings", Recipe, BaseConfig)
 
@@ -211,9 +228,9 @@ def _named(name: str) -> Recipe | None:
 def load_recipe(name: str | Path) -> Recipe:
     """The recipe with this name, or the one in a TOML file.
 
-    The names are default, record, base, big, rnn, convs2s, bytenet and those
-    of registered architectures. A file lists only what differs from the
-    recipe that it `extends`.
+    The names are default, record, minute, base, big, rnn, convs2s, bytenet
+    and those of registered architectures. A file lists only what differs from
+    the recipe that it `extends`.
     """
     names = ", ".join([*_RECIPES, "rnn", "convs2s", "bytenet"])
     names += " or a registered architecture (see --import)"

@@ -38,8 +38,8 @@ def train_command(
         str | None,
         option(
             "NAME|FILE",
-            "default, record, base, big, rnn, convs2s, bytenet, a registered "
-            "architecture, or a TOML file. "
+            "default, record, minute, base, big, rnn, convs2s, bytenet, a "
+            "registered architecture, or a TOML file. "
             "Default: one sized to the corpus.",
         ),
     ] = None,
