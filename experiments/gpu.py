@@ -1,9 +1,9 @@
 """Check and time the package on a GPU, and write results/gpu.json.
 
-Each part has a process of its own, so a failure loses no other result. The
-timed parts use CUDA graphs if the checks of those have passed. Name some parts
-to run only those. On a CPU the program runs scaled down, on the toy corpus,
-which tests it and measures nothing.
+Each part has a process of its own, so a failure loses no other result. Name
+some parts to run only those. On a CPU the program runs scaled down, on the toy
+corpus. That shows that it runs, but measures nothing, and most of its checks
+then compare the CPU with itself.
 """
 
 import argparse
@@ -17,17 +17,18 @@ from pathlib import Path
 
 import torch
 
-from allyouneed._run.step import Learner
 from allyouneed.device import choose_device, training_precision
 from lib import gpu_checks as checks
 from lib import gpu_speeds as speeds
+from lib import gpu_trials as trials
 from lib.provenance import RESULTS, ROOT, write_result
 
-OF_GRAPHS = [checks.variants, checks.replayed_dropout]
 CHECKS = [
     checks.chapters,
     checks.agreement,
-    *OF_GRAPHS,
+    checks.variants,
+    checks.replayed_dropout,
+    checks.failed_recording,
     checks.float16,
     checks.resuming,
 ]
@@ -37,19 +38,21 @@ SPEEDS = [
     speeds.decoding,
     speeds.minute,
 ]
-PARTS = {part.__name__: part for part in CHECKS + SPEEDS}
+TRIALS = [
+    trials.recorded_optimizers,
+    trials.compiled_base,
+    trials.peer_with_graphs,
+    trials.recorded_decoding,
+    trials.in_25_seconds,
+]
+PARTS = {part.__name__: part for part in CHECKS + SPEEDS + TRIALS}
 
 
-def set_up(graphs):
-    torch.set_num_threads(1)
-    Learner.replays = graphs
-
-
-def isolated(part, device, seconds, graphs):
+def isolated(part, device, seconds):
     """The part's result, or why there is none. A CUDA error ends a process."""
     began = time.monotonic()
     spawn = multiprocessing.get_context("spawn")
-    with spawn.Pool(1, set_up, [graphs]) as pool:
+    with spawn.Pool(1, torch.set_num_threads, [1]) as pool:
         try:
             found = pool.apply_async(part, [device]).get(seconds)
         except Exception as error:
@@ -73,17 +76,15 @@ def main(parts, device, out, seconds):
 
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         running = {
-            threads.submit(isolated, p, device, seconds, p in OF_GRAPHS): p
+            threads.submit(isolated, p, device, seconds): p
             for p in parts
             if p in CHECKS
         }
         for future in as_completed(running):
             note(running[future], future.result())
-    verdicts = (result.get(p.__name__, {}).get("passed") for p in OF_GRAPHS)
-    result["timed_with_graphs"] = graphs = all(verdicts)
     for part in parts:
         if part not in CHECKS:
-            note(part, isolated(part, device, seconds, graphs))
+            note(part, isolated(part, device, seconds))
     names = (part.__name__ for part in parts)
     return [name for name in names if not result[name].get("passed", True)]
 

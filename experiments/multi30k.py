@@ -20,7 +20,6 @@ class Run(NamedTuple):
 
 RUNS = {
     "default": Run("multi30k-tok"),
-    "minute-on-a-cpu": Run("multi30k-tok", recipe="minute"),
     "two-minutes": Run(minutes=2),
     "ten-minutes": Run(minutes=10),
     "an-hour": Run(minutes=60, recipe="record"),

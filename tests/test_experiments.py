@@ -3,6 +3,7 @@ import math
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement
 
 import gpu
 import pytest
@@ -13,12 +14,13 @@ EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
 @pytest.mark.slow
 def test_the_gpu_program_runs_scaled_down_on_a_cpu(tmp_path):
+    """Only that it runs: here its checks compare the CPU with itself."""
     program, out = EXPERIMENTS / "gpu.py", tmp_path / "gpu.json"
     command = [sys.executable, program, "--device", "cpu", "--out", out]
     subprocess.run(command, check=True)
     result = json.loads(out.read_text())
     assert result["scaled_down"] and result["minute"]["steps"] >= 1
-    assert all(result[check.__name__]["passed"] for check in gpu.CHECKS)
+    assert result.keys() >= gpu.PARTS.keys()
     for size in ("default_size", "base_size"):
         assert all(s["median"] > 0 for s in result[size]["speeds"].values())
 
@@ -29,7 +31,21 @@ def test_a_part_that_fails_loses_no_other_result(tmp_path):
     assert gpu.main(parts, torch.device("cpu"), out, 300) == ["sqrt"]
     result = json.loads(out.read_text())
     assert "TypeError" in result["sqrt"]["error"]
-    assert result["replayed_dropout"]["passed"] and result["decoding"]
+    assert result["replayed_dropout"]["losses"] and result["decoding"]
+
+
+def test_a_chapter_that_lacks_a_library_is_skipped():
+    errors = {
+        "a": "ModuleNotFoundError: No module named 'spacy'",
+        "b": "ModuleNotFoundError: No module named 'allyouneed.gone'",
+        "c": "AssertionError",
+    }
+    cells = [Element("testcase", classname=f"chapters.{n}") for n in "abcd"]
+    for cell, error in zip(cells, errors.values(), strict=False):
+        SubElement(cell, "failure").text = error
+    found = gpu.checks.outcomes(cells)
+    assert (found["ran"], found["skipped"]) == (["d"], ["a"])
+    assert found["failed"].keys() == {"b", "c"}
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 """The step that a GPU takes, checked on a CPU. See also experiments/gpu.py."""
 
-import contextlib
 import itertools
 from dataclasses import replace
-from unittest.mock import MagicMock
+from unittest.mock import MagicMock, patch
 
 import pytest
 import torch
@@ -17,7 +16,9 @@ from allyouneed._run.graphs import Replayer, padded, rounded_up
 from allyouneed._run.joining import Room, joined, width
 from allyouneed._run.step import Learner
 from allyouneed._run.team import Team
+from allyouneed.architectures import build_model
 from allyouneed.batching import Batch, Example
+from allyouneed.recipe import load_recipe
 from allyouneed.tokenizer import EOS, PAD
 
 CPU = torch.device("cpu")
@@ -47,41 +48,31 @@ def room_on_an_h100(monkeypatch):
     return Room.on(CPU, Recipe().model)
 
 
-@pytest.fixture
-def replaying(monkeypatch):
-    """Gives a learner a Replayer whose graphs are Python closures."""
-    recording = []
+def replaying(learner):
+    """Gives a learner graphs that are Python closures.
 
-    @contextlib.contextmanager
-    def record(graph, *_):
-        recording.append(graph)
-        yield
-        recording.pop()
+    Like a real one, each repeats the loss as it was when it was recorded.
+    """
 
-    def one_pass(self, *arguments, run=Replayer.one_pass):
-        if not recording:
-            return run(self, *arguments)
-        recorded = self.objective.consistency
+    def record(work):
+        recorded = learner.loss.consistency
 
         def replay():
-            with monkeypatch.context() as then:
-                then.setattr(self.objective, "consistency", recorded)
-                run(self, *arguments)
+            with patch.object(learner.loss, "consistency", recorded):
+                work()
 
-        recording[0].replay = replay
+        work()
+        return replay
 
-    for name in "Stream", "current_stream", "stream", "device", "CUDAGraph":
-        monkeypatch.setattr(torch.cuda, name, lambda *_: MagicMock())
-    monkeypatch.setattr(torch.cuda, "graph_pool_handle", MagicMock())
-    monkeypatch.setattr(torch.cuda, "graph", record)
-    monkeypatch.setattr(torch.Tensor, "pin_memory", lambda self: self)
-    monkeypatch.setattr(Replayer, "one_pass", one_pass)
+    learner.replayer = Replayer(learner.loss, learner.model.max_length, record)
+    return learner
 
-    def attach(learner):
-        learner.replayer = Replayer(learner.loss, learner.model.max_length)
-        return learner
 
-    return attach
+def assert_same_step(fast, plain, parts):
+    wanted = plain.step(parts, 0.5)
+    assert fast.step(parts, 0.5) == pytest.approx(wanted)
+    weights = (each.model.state_dict() for each in (fast, plain))
+    torch.testing.assert_close(*weights, atol=1e-5, rtol=1e-5)
 
 
 def test_sizes_round_up_to_few_values_and_waste_little():
@@ -120,19 +111,54 @@ def test_joining_stops_where_padding_would_cost_more_than_it_saves():
 @pytest.mark.parametrize(
     "shape", [{}, {"positions": "learned", "max_positions": 10}]
 )
-def test_joined_and_replayed_steps_are_the_plain_ones(
-    shape, replaying, room_on_an_h100
-):
+def test_joined_and_replayed_steps_are_the_plain_ones(shape, room_on_an_h100):
     plain, fast = learner(**shape), replaying(learner(**shape))
     fast.room = room_on_an_h100
     for consistency in 0, 0, 1, 1, 0:
-        parts = [group(3, 4, 9), group(2, 7, 3)]
         plain.loss.consistency = fast.loss.consistency = consistency
-        wanted = plain.step(parts, 0.5)
-        assert fast.step(parts, 0.5) == pytest.approx(wanted)
-        weights = (each.model.state_dict() for each in (fast, plain))
-        torch.testing.assert_close(*weights, atol=1e-5, rtol=1e-5)
+        assert_same_step(fast, plain, [group(3, 4, 9), group(2, 7, 3)])
     assert len(fast.replayer.graphs) == 2
+
+
+def test_shapes_past_the_limit_are_run_and_not_recorded(monkeypatch):
+    monkeypatch.setattr("allyouneed._run.graphs.MAX_GRAPHS", 2)
+    plain, fast = learner(), replaying(learner())
+    for rows in [2, 6, 10, 14] * 2:
+        assert_same_step(fast, plain, [group(rows, 4, 9)])
+    assert len(fast.replayer.graphs) == 2
+
+
+@pytest.mark.parametrize("kind", [RuntimeError, torch.OutOfMemoryError])
+def test_when_recording_fails_the_run_goes_on_with_one_message(kind, caplog):
+    def fail(work):
+        work()  # so the step's gradient is half summed
+        raise kind("CUDA out of memory. Tried to allocate 2 GiB.\nAdvice.")
+
+    plain, fast = learner(), replaying(learner())
+    assert_same_step(fast, plain, [group(2, 4, 9)])
+    fast.replayer.record = fail
+    for rows in 6, 10:
+        assert_same_step(fast, plain, [group(2, 4, 9), group(rows, 4, 9)])
+    [message] = caplog.messages
+    assert message.endswith("CUDA graphs, more slowly: CUDA out of memory")
+
+
+@pytest.mark.parametrize(
+    ("name", "processes", "replays"),
+    [("default", 1, True), ("default", 2, False), ("rnn", 1, False)],
+)
+def test_graphs_are_the_default_on_cuda(
+    name, processes, replays, room_on_an_h100, monkeypatch
+):
+    class Card(str):
+        type = "cuda"
+
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (9, 0))
+    monkeypatch.setattr("allyouneed._run.step.Recorder", MagicMock())
+    team = MagicMock(device=Card("cpu"), size=processes)
+    recipe = load_recipe(name)
+    built = Learner(build_model(recipe.model), recipe, team)
+    assert (built.replayer is not None) == replays
 
 
 def test_a_default_step_launches_few_operators(room_on_an_h100, monkeypatch):

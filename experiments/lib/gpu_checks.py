@@ -5,6 +5,7 @@ Each check returns its measurements, with `passed`.
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,13 +13,13 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 from xml.etree import ElementTree
 
 import torch
 
 from allyouneed import Translator, toy, train
-from allyouneed._run import step
+from allyouneed._run import graphs, step
 from allyouneed.batching import Batch, encode_pairs, endless_groups
 from allyouneed.device import mixed_precision, training_precision
 from allyouneed.loss import Objective
@@ -26,6 +27,8 @@ from allyouneed.monitor import read_log
 from lib import contestants as c
 from lib.gpu_setting import VARIANTS, Setting
 from lib.provenance import ROOT
+
+NO_LIBRARY = re.compile(r"No module named '(?!allyouneed)|needs the extra")
 
 
 def flat(tensors):
@@ -121,25 +124,55 @@ def replayed_dropout(device):
     return {"losses": losses, "passed": losses[0] == losses[1] != losses[2]}
 
 
+def failed_recording(device):
+    """After a recording has failed, steps go on, and are the eager ones."""
+    setting = Setting(device)
+    recipe, groups = setting.recipe("default"), [setting.examples[:40]]
+
+    def reads_a_value(module, inputs, loss):
+        loss.item()  # which a recording forbids
+
+    def runs_out_of_memory(module, inputs, loss):
+        if loss.is_cuda and torch.cuda.is_current_stream_capturing():
+            loss.new_empty(2**42)
+
+    def last_loss(learner):
+        learner.backward(groups, 1)
+        torch.manual_seed(0)
+        return learner.backward(groups, 1).item()
+
+    eager, found = c.our_learner(recipe, device), {}
+    eager.replayer = None
+    wanted = last_loss(eager)
+    for fault in runs_out_of_memory, reads_a_value:
+        learner = c.our_learner(recipe, device)
+        learner.loss.register_forward_hook(fault)
+        error = abs(last_loss(learner) / wanted - 1)
+        found[fault.__name__] = error < 1e-3 and learner.replayer is None
+    return found | {"passed": all(found.values())}
+
+
 def float16(device):
-    """A short run with loss scaling, as on a T4, beside one in float32."""
-    setting, losses = Setting(device), {}
+    """A whole run with loss scaling, as on a T4, beside one in float32."""
+    setting, losses, said = Setting(device), {}, Mock()
     for precision in torch.float32, torch.float16:
         with (
             tempfile.TemporaryDirectory() as folder,
             patch.object(step, "training_precision", return_value=precision),
+            patch.object(graphs, "say", said),  # that graphs have failed
         ):
             train(
                 setting.split("train"),
                 folder,
                 validation=setting.split("validation")[:200],
                 recipe=setting.recipe("default"),
-                steps=3 if setting.small else 300,
+                steps=3 if setting.small else None,
                 device=device,
             )
             losses[str(precision)] = read_log(folder)[-1]["validation_loss"]
     full, half = losses.values()
-    return {"validation_loss": losses, "passed": abs(half / full - 1) < 0.05}
+    passed = abs(half / full - 1) < 0.05 and not said.called
+    return {"validation_loss": losses, "passed": passed}
 
 
 def resuming(device):
@@ -163,6 +196,7 @@ def resuming(device):
         def finish(process):
             messages = process.communicate()[1]
             assert process.returncode == 0, messages[-500:]
+            assert "without CUDA graphs" not in messages, messages[-500:]
             return messages
 
         whole, killed = start("whole", device), start("killed", device)
@@ -205,6 +239,12 @@ def chapters(device):
         environment = os.environ | {"OMP_NUM_THREADS": "1"}
         subprocess.run(command, cwd=ROOT, env=environment, capture_output=True)
         cells = list(ElementTree.parse(report).iter("testcase"))
+    found = outcomes(cells) | {"seconds": round(time.monotonic() - began)}
+    return found | {"passed": bool(found["ran"]) and not found["failed"]}
+
+
+def outcomes(cells):
+    """From pytest's report. A chapter that lacks a library is skipped."""
     everything, skipped, failed = set(), set(), {}
     for cell in cells:
         name = cell.get("classname").split(".")[1]
@@ -214,10 +254,9 @@ def chapters(device):
         for fault in [*cell.iter("failure"), *cell.iter("error")]:
             last_line = fault.text.strip().splitlines()[-1]
             failed.setdefault(name, f"{cell.get('name')}: {last_line[:200]}")
+    lacking = {n for n, why in failed.items() if NO_LIBRARY.search(why)}
     return {
         "ran": sorted(everything - skipped - failed.keys()),
-        "skipped": sorted(skipped),
-        "failed": failed,
-        "seconds": round(time.monotonic() - began),
-        "passed": bool(everything) and not failed,
+        "skipped": sorted(skipped | lacking),
+        "failed": {n: why for n, why in failed.items() if n not in lacking},
     }

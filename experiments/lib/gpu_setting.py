@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
+import itertools
 from dataclasses import replace
 from unittest.mock import patch
 
 from torch.nn.attention import SDPBackend
 
 from allyouneed import Tokenizer, device
-from allyouneed.batching import encode_pairs
+from allyouneed.batching import encode_pairs, endless_groups
 from allyouneed.corpus import load_corpus
 from allyouneed.recipe import load_recipe
 
@@ -31,6 +32,13 @@ class Setting:
         model = replace(recipe.model, d_model=32, d_ff=64, vocab_size=512)
         model = replace(model, encoder_layers=1, decoder_layers=1)
         return replace(recipe, model=model, batch_tokens=400)
+
+    def steps(self, recipe, count):
+        """The micro-batches of a run's first steps."""
+        parts = recipe.micro_batches
+        stream = endless_groups(self.examples, recipe.batch_tokens // parts, 0)
+        count = min(count, 2) if self.small else count
+        return [list(itertools.islice(stream, parts)) for _ in range(count)]
 
     @functools.cached_property
     def examples(self):

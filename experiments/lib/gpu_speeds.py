@@ -12,13 +12,11 @@ import torch
 from allyouneed import Translator, toy
 from allyouneed._book.operators import operators_in
 from allyouneed._run.joining import joined
-from allyouneed.batching import endless_groups
 from allyouneed.corpus import load_corpus
 from lib import contestants as c
 from lib.gpu_setting import VARIANTS, Setting
 from lib.measure import measured_run, scores, speed, spread
 from lib.plain_loop import PlainLearner
-from lib.provenance import ROOT
 
 
 def in_turns(works, device, rounds=5):
@@ -47,16 +45,18 @@ def waits_in(work):
     return sum("called a synchronizing" in str(w.message) for w in caught)
 
 
+def stepping(learner, steps):
+    return sum(learner.step(groups, 0.01)[1] for groups in steps)
+
+
 def training_speed(name, count, variants, device):
     """Target tokens a second, over the same `count` steps again and again."""
     setting = Setting(device)
-    recipe, count = setting.recipe(name), 1 if setting.small else count
-    adam, parts = replace(recipe, optimizer="adam"), recipe.micro_batches
-    stream = endless_groups(setting.examples, recipe.batch_tokens // parts, 0)
-    steps = [list(itertools.islice(stream, parts)) for _ in range(count)]
-
-    def stepping(learner, steps):
-        return sum(learner.step(groups, 0.01)[1] for groups in steps)
+    recipe = setting.recipe(name)
+    adam, steps = (
+        replace(recipe, optimizer="adam"),
+        setting.steps(recipe, count),
+    )
 
     def ours(learner, variant, steps=steps):
         with VARIANTS[variant](learner):
@@ -72,12 +72,10 @@ def training_speed(name, count, variants, device):
         works[f"Adam, {variant}"] = partial(ours, contestant, variant)
     works["nn.Transformer"] = partial(stepping, peer, steps)
     works["nn.Transformer, joined"] = partial(stepping, peer, fewer)
-    if device.type == "cuda" and not learner.replayer:
-        works = {n: work for n, work in works.items() if "graphs" not in n}
     speeds = in_turns(works, device)
     best = max(v["median"] for n, v in speeds.items() if n.startswith("nn."))
     found = {
-        "steps_a_round": count,
+        "steps_a_round": len(steps),
         "speeds": speeds,
         "ratios": {n: round(v["median"] / best, 2) for n, v in speeds.items()},
         "operators": {
@@ -86,6 +84,7 @@ def training_speed(name, count, variants, device):
         },
     }
     if device.type == "cuda":
+        found["graphs"] = len(learner.replayer.graphs)
         found["waits"] = waits_in(partial(stepping, learner, steps[:1]))
     return found
 
@@ -98,11 +97,15 @@ def base_size(device):
     return training_speed("base", 4, ["graphs", "joined", "eager"], device)
 
 
-def decoding(device):
-    """Sentences a second, for the bundled model with a beam of 4."""
+def sentences(device):
     small = device.type == "cpu"
     pairs = toy.pairs(4) if small else load_corpus("multi30k", "validation")
-    lines, translator = [s for s, _ in pairs], Translator.load(device=device)
+    return [source for source, _ in pairs]
+
+
+def decoding(device):
+    """Sentences a second, for the bundled model with a beam of 4."""
+    lines, translator = sentences(device), Translator.load(device=device)
 
     def work(**options):
         return len(translator.translate(lines, beam=c.BEAM, **options))
@@ -111,17 +114,16 @@ def decoding(device):
     return in_turns(works, device, rounds=3)
 
 
-def minute(device):
-    """Train for under a minute, vocabulary and validation included."""
+def minute(device, minutes=None):
+    """The recipe `minute`, for its own steps or for a given time."""
     setting, began = Setting(device), time.perf_counter()
-    recipe = setting.recipe(ROOT / "experiments/recipes/gpu-minute.toml")
     with tempfile.TemporaryDirectory() as folder:
         translator, facts = measured_run(
             setting.split("train"),
             folder,
             validation=setting.split("validation"),
-            recipe=recipe,
-            minutes=0.01 if setting.small else 0.85,
+            recipe=setting.recipe("minute"),
+            minutes=0.01 if setting.small else minutes,
             device=device,
         )
     found = {

@@ -79,6 +79,23 @@ def same_aids():
     return patch.object(functional, "has_torch_function", lambda _: False)
 
 
+class PlainLoss(nn.Module):
+    def __init__(self, model, smoothing):
+        super().__init__()
+        self.model, self.smoothing = model, smoothing
+
+    def forward(self, batch):
+        with same_aids():
+            logits = self.model(batch.source, batch.target_in)
+        return functional.cross_entropy(
+            logits.flatten(0, 1),
+            batch.target_out.flatten(),
+            ignore_index=PAD,
+            label_smoothing=self.smoothing,
+            reduction="sum",
+        )
+
+
 class PlainLearner:
     """Steps like the package's learner, in the same precision."""
 
@@ -87,7 +104,7 @@ class PlainLearner:
         if paper_dropout:
             self.model.drop_out_as_the_paper()
         self.device, self.precision = device, training_precision(device)
-        self.smoothing = recipe.label_smoothing
+        self.loss = PlainLoss(self.model, recipe.label_smoothing)
         self.optimizer = torch.optim.AdamW(
             self.model.parameters(), lr=1e-4, betas=(0.9, 0.98), fused=True
         )
@@ -95,22 +112,19 @@ class PlainLearner:
             device.type, enabled=self.precision == torch.float16
         )
 
-    def step(self, groups, rate):
-        tokens = sum(len(e.target) for group in groups for e in group)
+    def backward(self, groups, weight):
         total = 0
         self.optimizer.zero_grad()
         for group in groups:
-            batch = Batch.of(group).to(self.device)
-            with mixed_precision(self.device, self.precision), same_aids():
-                loss = functional.cross_entropy(
-                    self.model(batch.source, batch.target_in).flatten(0, 1),
-                    batch.target_out.flatten(),
-                    ignore_index=PAD,
-                    label_smoothing=self.smoothing,
-                    reduction="sum",
-                )
-            self.scaler.scale(loss / tokens).backward()
+            with mixed_precision(self.device, self.precision):
+                loss = self.loss(Batch.of(group).to(self.device))
+            self.scaler.scale(loss * weight).backward()
             total += loss.detach()
+        return total
+
+    def step(self, groups, rate):
+        tokens = sum(len(e.target) for group in groups for e in group)
+        total = self.backward(groups, 1 / tokens)
         self.scaler.step(self.optimizer)
         self.scaler.update()
         return float(total), tokens

@@ -5,18 +5,22 @@ batches are padded to a few shapes, and each shape is recorded once.
 """
 
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.amp.grad_scaler import GradScaler
 
+from .._support.messages import say
 from ..batching import Batch
 from ..device import mixed_precision
-from ..loss import Objective
 from ..tokenizer import BOS, EOS, PAD
 from .joining import Group, width
+
+Work = Callable[[], object]
+MAX_GRAPHS = 256  # each holds memory. Further shapes are run eagerly
 
 
 def rounded_up(size: int) -> int:
@@ -43,24 +47,54 @@ def padded(group: Group, max_length: int | None) -> Tensor:
     return torch.from_numpy(ids)
 
 
+class Recorder:
+    """Does some work, and returns a function that replays its kernels."""
+
+    def __init__(self, device: torch.device) -> None:
+        # No graph keeps memory between replays, so all can share one pool.
+        self.pool = torch.cuda.graph_pool_handle()
+        self.stream = torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
+
+    def __call__(self, work: Work) -> Work:
+        graph, usual = torch.cuda.CUDAGraph(), torch.cuda.current_stream()
+        self.stream.wait_stream(usual)
+        try:
+            with torch.cuda.stream(self.stream):
+                work()  # recording runs nothing, and needs a real pass first
+                with torch.cuda.graph(graph, self.pool, self.stream):
+                    work()
+        except RuntimeError:
+            # A recording that breaks off may leave the generator believing
+            # that it is still recorded, and dropout would then fail.
+            random = torch.cuda.default_generators[torch.cuda.current_device()]
+            random.graphsafe_set_state(random.clone_state())
+            raise
+        finally:
+            usual.wait_stream(self.stream)
+        return graph.replay
+
+
 class Replayer:
     """Finds the gradients of a loss, with one launch for each batch.
 
     The loss must not read a tensor's values, nor keep state between calls.
     """
 
-    def __init__(self, objective: Objective, max_length: int | None) -> None:
+    def __init__(
+        self,
+        objective: nn.Module,
+        max_length: int | None,
+        record: Callable[[Work], Work],
+    ) -> None:
         self.objective, self.max_length = objective, max_length
+        self.record = record
         self.parameters = list(objective.parameters())
         self.device = self.parameters[0].device
         # Every graph reads and writes these, so they are never replaced.
         self.gradients = [torch.zeros_like(p) for p in self.parameters]
         self.weight = torch.zeros((), device=self.device)
         self.total = torch.zeros((), device=self.device)
-        self.graphs: dict[Hashable, tuple[Tensor, torch.cuda.CUDAGraph]] = {}
-        # No graph keeps memory between replays, so all can share one pool.
-        self.pool = torch.cuda.graph_pool_handle()
-        self.stream = torch.cuda.Stream(self.device)  # type: ignore[no-untyped-call]
+        self.graphs: dict[Hashable, tuple[Tensor, Work]] = {}
 
     def __call__(
         self,
@@ -68,26 +102,43 @@ class Replayer:
         weight: float,
         precision: torch.dtype,
         scaler: GradScaler,
-    ) -> Tensor:
-        """Set each `grad` to `weight` times the gradient; return the loss."""
-        consistency = getattr(self.objective, "consistency", 0)
+    ) -> Tensor | None:
+        """Set each `grad` to `weight` times the gradient; return the loss.
+
+        None means that graphs have failed, and the step is still to be taken.
+        """
         torch._foreach_zero_([*self.gradients, self.total])
         self.weight.copy_(scaler.scale(self.weight.fill_(weight)))
-        with torch.cuda.device(self.device):
-            for group in groups:
-                ids = padded(group, self.max_length)
-                key = ids.shape, precision, consistency
-                if key in self.graphs:
-                    slot, graph = self.graphs[key]
-                    slot.copy_(ids.pin_memory(), non_blocking=True)
-                    graph.replay()
-                else:
-                    self.graphs[key] = self.run_and_record(ids, precision)
+        try:
+            with torch.cuda.device_of(self.total):  # type: ignore[no-untyped-call]
+                for group in groups:
+                    self.add(padded(group, self.max_length), precision)
+        except RuntimeError as error:  # as running out of memory is
+            cause = str(error).partition("\n")[0].partition(". ")[0]
+            say(f"Training goes on without CUDA graphs, more slowly: {cause}")
+            return None
         for parameter, gradient in zip(
             self.parameters, self.gradients, strict=True
         ):
             parameter.grad = gradient
         return self.total
+
+    def add(self, ids: Tensor, precision: torch.dtype) -> None:
+        key = ids.shape, precision, getattr(self.objective, "consistency", 0)
+        if key in self.graphs:
+            slot, replay = self.graphs[key]
+            ids = ids.pin_memory() if slot.is_cuda else ids
+            slot.copy_(ids, non_blocking=slot.is_cuda)
+            replay()
+            return
+        # Padded even when it is not recorded, so that a resumed run, which
+        # records other shapes, computes the same.
+        slot = ids.to(self.device)
+        work = partial(self.one_pass, slot, precision)
+        if len(self.graphs) < MAX_GRAPHS:
+            self.graphs[key] = slot, self.record(work)
+        else:
+            work()
 
     def one_pass(self, ids: Tensor, precision: torch.dtype) -> None:
         with mixed_precision(self.device, precision):
@@ -95,16 +146,3 @@ class Replayer:
         found = torch.autograd.grad(loss * self.weight, self.parameters)
         torch._foreach_add_(self.gradients, found)
         self.total += loss.detach()
-
-    def run_and_record(
-        self, ids: Tensor, precision: torch.dtype
-    ) -> tuple[Tensor, torch.cuda.CUDAGraph]:
-        """Run a real pass, which recording requires, and then record one."""
-        slot, graph = ids.to(self.device), torch.cuda.CUDAGraph()
-        self.stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(self.stream):
-            self.one_pass(slot, precision)
-        with torch.cuda.graph(graph, self.pool, self.stream):
-            self.one_pass(slot, precision)
-        torch.cuda.current_stream().wait_stream(self.stream)
-        return slot, graph

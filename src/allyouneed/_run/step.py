@@ -26,7 +26,7 @@ from ..device import mixed_precision, training_precision
 from ..model import Transformer
 from ..recipe import Recipe
 from .consistency import TwinObjective
-from .graphs import Replayer
+from .graphs import Recorder, Replayer
 from .joining import Group, Room, joined
 from .team import Team
 
@@ -104,9 +104,6 @@ def precision_for(model: Model, device: torch.device) -> torch.dtype:
 class Learner:
     """A model with its loss and optimisers, which takes training steps."""
 
-    # CUDA graphs, which are off until experiments/gpu.py has passed on a GPU.
-    replays = False
-
     def __init__(self, model: Model, recipe: Recipe, team: Team) -> None:
         self.model = model.to(team.device)
         self.team = team
@@ -126,8 +123,9 @@ class Learner:
         if team.device.type == "cuda":
             self.room = Room.on(team.device, model.config)
             # Only this model is known to launch the same kernels every time.
-            if self.replays and team.size == 1 and type(model) is Transformer:
-                self.replayer = Replayer(self.loss, model.max_length)
+            if team.size == 1 and type(model) is Transformer:
+                record = Recorder(team.device)
+                self.replayer = Replayer(self.loss, model.max_length, record)
 
     def backward(self, groups: Sequence[Group], weight: float) -> Tensor:
         """Find `weight` times the gradient, and return the summed loss."""
@@ -135,11 +133,13 @@ class Learner:
             self.objective.train()
         if self.room:
             groups = joined(groups, self.room)
+        formats = self.precision, self.scaler
         if self.replayer:
-            return self.replayer(groups, weight, self.precision, self.scaler)
+            if (loss := self.replayer(groups, weight, *formats)) is not None:
+                return loss
+            self.replayer = None  # which frees the graphs' memory
         self.objective.zero_grad()
         batches = [Batch.of(group).to(self.team.device) for group in groups]
-        formats = self.precision, self.scaler
         return accumulate(self.objective, batches, weight, *formats)
 
     def step(self, groups: Sequence[Group], rate: float) -> tuple[float, int]:
