@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from random_models import SIZES
 from safetensors.torch import load_file, save_file
 
 import allyouneed.descendants
@@ -39,15 +40,6 @@ from allyouneed.multihead import MultiHeadAttention
 from allyouneed.search import beam_search
 from allyouneed.tokenizer import BOS, EOS, PAD, UNK
 
-SIZES = {
-    "GPT2": {"n_embd": 24, "n_layer": 2, "n_head": 3, "n_positions": 32}
-    | {"bos_token_id": 1, "eos_token_id": 2},
-    "Bert": {"hidden_size": 24, "num_hidden_layers": 2}
-    | {"num_attention_heads": 3, "intermediate_size": 40}
-    | {"max_position_embeddings": 32},
-    "DistilBert": {"dim": 24, "n_layers": 2, "n_heads": 3, "hidden_dim": 40}
-    | {"max_position_embeddings": 32},
-}
 GPT2, BERT = "GPT2LMHeadModel", "BertForMaskedLM"
 IDS = torch.randint(3, 20, (4, 7), generator=torch.Generator().manual_seed(0))
 RIGHT = (torch.arange(7) < torch.tensor([[7], [4], [1], [6]])).long()
@@ -55,8 +47,9 @@ LEFT = RIGHT.flip(1)
 
 
 def tiny(architecture, **options):
-    [sizes] = (v for k, v in SIZES.items() if architecture.startswith(k))
-    return random_reference(architecture, vocab_size=20, **sizes | options)
+    family = architecture[:4]
+    [sizes] = (v for k, v in SIZES.items() if k.startswith(family))
+    return random_reference(architecture, **sizes | options)
 
 
 def edit_config(folder, name="config.json", **changes):

@@ -7,6 +7,7 @@ import json
 import math
 
 import pytest
+import random_models
 import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
@@ -27,24 +28,7 @@ from allyouneed.model import Transformer
 T5, BART = "T5ForConditionalGeneration", "BartForConditionalGeneration"
 VIT, WHISPER = "ViTForImageClassification", "WhisperForConditionalGeneration"
 CLASSIFIER = "BartForSequenceClassification"
-STACKS = {
-    **{"vocab_size": 30, "d_model": 24, "pad_token_id": 1, "eos_token_id": 2},
-    **{"encoder_layers": 3, "encoder_attention_heads": 3},
-    **{"decoder_layers": 2, "decoder_attention_heads": 4},
-    **{"encoder_ffn_dim": 20, "decoder_ffn_dim": 28},
-}
-SIZES = {
-    T5: {"vocab_size": 30, "d_model": 24, "d_ff": 20, "num_layers": 2}
-    | {"num_heads": 3, "d_kv": 8, "decoder_start_token_id": 0},
-    BART: STACKS | {"max_position_embeddings": 32},
-    CLASSIFIER: STACKS | {"max_position_embeddings": 32},
-    VIT: {"hidden_size": 24, "intermediate_size": 20, "num_hidden_layers": 2}
-    | {"num_attention_heads": 3, "image_size": 12, "patch_size": 4},
-    WHISPER: STACKS
-    | {"num_mel_bins": 5, "max_source_positions": 8}
-    | {"max_target_positions": 24, "decoder_start_token_id": 23}
-    | {"bos_token_id": 2, "begin_suppress_tokens": None},
-}
+SIZES = random_models.SIZES | {CLASSIFIER: random_models.SIZES[BART]}
 FLAN = {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}
 
 DRAW = torch.Generator().manual_seed(0)

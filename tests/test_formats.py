@@ -2,8 +2,8 @@
 
 Never remake those files. A new format adds a folder, and a migration. A new
 architecture adds a folder within its format's. Each holds a stopped `run`.
-Those of release 0.2.0 also hold the finished `model`: one trained from scratch
-and saved in float16, one fine-tuned with a grown vocabulary, and one published.
+Those of release 0.2.0 also hold the finished `model`: one trained and saved in
+float16, one fine-tuned with a grown vocabulary, and one published.
 """
 
 import dataclasses
