@@ -2,9 +2,11 @@
 
 Leave the machine otherwise idle. Training is the default recipe on
 multi30k-tok; decoding is the bundled model on Multi30k's validation set.
+"nothing" is the package against itself, which shows the noise.
 """
 
 import argparse
+import itertools
 import random
 from functools import partial
 
@@ -12,46 +14,32 @@ import torch
 
 from allyouneed import Recipe, Tokenizer, Translator
 from allyouneed._book.unoptimised import DECODING, TRAINING
-from allyouneed.batching import encode_pairs
+from allyouneed.batching import encode_pairs, endless_groups
 from allyouneed.corpus import load_corpus
+from allyouneed.device import keep_freed_memory, training_precision
 from lib import contestants as c
 from lib.provenance import RESULTS, write_result
-from lib.turns import take_turns
+from lib.turns import gains, take_turns
 
 # Many short rounds, so that those compared lie seconds apart.
-STEPS, SENTENCES = 1, 128
+ROUNDS, SENTENCES = 60, 64
 
 
-def without(change, set_up):
-    work = set_up()
+def undoing(changes, work):
+    def without(undo, number):
+        with undo():
+            return work(number)
 
-    def plainly():
-        with (TRAINING | DECODING)[change]():
-            return work()
-
-    return plainly
-
-
-def random_batches(examples, recipe):
-    """As many real tokens in each part of a step, of any lengths."""
-    learner, rng = c.our_learner(recipe), random.Random(0)
-    mean = sum(len(e.target) for e in examples) / len(examples)
-    count = round(recipe.batch_tokens / recipe.micro_batches / mean)
-
-    def step():
-        parts = range(recipe.micro_batches)
-        groups = [rng.sample(examples, count) for _ in parts]
-        return learner.step(groups, 0.1)[1]
-
-    return lambda: sum(step() for _ in range(STEPS))
+    undone = {name: partial(without, undo) for name, undo in changes.items()}
+    return {"nothing": work, **undone}
 
 
-def unsorted_decoding(lines):
-    translator = Translator.load(device="cpu")
-    batches = [lines[i : i + 64] for i in range(0, len(lines), 64)]
-    return lambda: sum(
-        len(translator.translate(b, beam=c.BEAM)) for b in batches
-    )
+def freed_memory(examples, recipe):
+    """This setting can't be undone, so each side has a process."""
+    train = partial(c.our_training, examples, recipe, 1)
+    sides = take_turns({"kept": train, "not": (train, 1, False)}, ROUNDS)
+    rounds = zip(*(side["rounds"] for side in sides.values()), strict=True)
+    return [round(kept / returned, 4) for kept, returned in rounds]
 
 
 def training():
@@ -59,27 +47,47 @@ def training():
     texts = (text for pair in pairs for text in pair)
     tokenizer = Tokenizer.train(texts, recipe.model.vocab_size)
     examples, _ = encode_pairs(pairs, tokenizer, recipe.max_length)
-    train = partial(c.our_training, examples, recipe, STEPS)
-    variants = {
-        "everything": train,
-        "grouping by length": partial(random_batches, examples, recipe),
-        "keeping freed memory": (train, 1, False),
-        **{name: partial(without, name, train) for name in TRAINING},
-    }
-    return take_turns(variants, rounds=21)
+    learner, parts = c.our_learner(recipe), recipe.micro_batches
+    stream = endless_groups(examples, recipe.batch_tokens // parts, seed=0)
+    steps = [list(itertools.islice(stream, parts)) for _ in range(ROUNDS)]
+
+    def step(number):
+        return learner.step(steps[number], 0.1)[1]
+
+    def ungrouped(number):
+        """As many sentences in each part of the step, of any lengths."""
+        rng = random.Random(number)
+        groups = [rng.sample(examples, len(g)) for g in steps[number]]
+        return learner.step(groups, 0.1)[1]
+
+    keep_freed_memory()
+    forms = undoing(TRAINING, step) | {"grouping by length": ungrouped}
+    ratios = gains(step, forms, ROUNDS)
+    ratios["keeping freed memory"] = freed_memory(examples, recipe)
+    return {"precision": str(training_precision(c.CPU)), "ratios": ratios}
 
 
 def decoding():
-    lines = [s for s, _ in load_corpus("multi30k", "validation")[:SENTENCES]]
-    decode = partial(c.our_decoding, None, lines, 64)
-    variants = {
-        "everything": decode,
-        "sorting by length": partial(unsorted_decoding, lines),
-        **{name: partial(without, name, decode) for name in DECODING},
-    }
-    # As a Python caller has it: one thread, and the allocator as it comes.
-    untuned = {name: (set_up, 1, False) for name, set_up in variants.items()}
-    return take_turns(untuned, rounds=41)
+    """As a Python caller has it, with the allocator as it comes."""
+    lines = [source for source, _ in load_corpus("multi30k", "validation")]
+    translator = Translator.load(device="cpu")
+
+    def decode(number, batches=1, at_once=SENTENCES):
+        chosen = random.Random(number).sample(lines, batches * SENTENCES)
+        for start in range(0, len(chosen), at_once):
+            translator.translate(chosen[start : start + at_once], beam=c.BEAM)
+        return len(chosen)
+
+    forms = undoing(DECODING, decode)
+    # These are slow without their speed-up, and so need few rounds.
+    slow = "key-value cache", "dropping finished sentences"
+    ratios = gains(decode, {n: forms.pop(n) for n in slow}, ROUNDS // 6)
+    ratios |= gains(decode, forms, ROUNDS)
+    unsorted = partial(decode, batches=4)  # sorting needs several batches
+    together = partial(unsorted, at_once=len(lines))
+    ratios |= gains(together, {"sorting by length": unsorted}, ROUNDS // 6)
+    instructions = torch.backends.cpu.get_cpu_capability()
+    return {"instructions": instructions, "ratios": ratios}
 
 
 if __name__ == "__main__":
@@ -88,5 +96,4 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=parts)
     part = parser.parse_args().part
     torch.set_num_threads(1)
-    result = {part: parts[part]()}
-    write_result(RESULTS / f"speedups-{part}.json", result, seed=0)
+    write_result(RESULTS / f"speedups-{part}.json", parts[part](), seed=0)

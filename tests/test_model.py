@@ -154,6 +154,15 @@ def test_dropout_acts_on_the_sublayers_output(before):
     assert_same(ours, wanted, [x, *block.parameters()])
 
 
+def test_hooks_on_the_hidden_layer_see_its_values_before_the_relu():
+    network, seen = FeedForward(8, 32), []
+    network.hidden.register_forward_hook(lambda *given: seen.append(given[2]))
+    network.hidden.register_full_backward_hook(lambda *_: seen.append(None))
+    network(torch.randn(2, 5, 8, requires_grad=True)).sum().backward()
+    [hidden, _] = seen
+    assert hidden.shape == (2, 5, 32) and (hidden < 0).any()
+
+
 @NORMS
 def test_the_model_equals_pytorchs(norm):
     model = random_model(norm=norm).double()

@@ -1,11 +1,14 @@
 """Times contestants in turns, so that a slow minute slows them all.
 
-Each has a process of its own, which gives its peak memory.
+In `take_turns` each has a process of its own, which gives its peak memory.
+`gains` compares forms of one piece of work, and resolves a few per cent.
 """
 
 import multiprocessing
+import random
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import torch
 
@@ -46,3 +49,20 @@ def take_turns(contestants, rounds):
         print(name, results[name], file=sys.stderr)
         results[name]["rounds"] = [float(f"{s:.4g}") for s in speeds]
     return results
+
+
+def gains(fast, others, rounds):
+    """The speed of `fast` over that of each other form, round by round.
+
+    Each form takes the round's number, so that all get the same input. They
+    share a process, and their order is shuffled.
+    """
+    forms, rng = {None: fast, **others}, random.Random(0)
+    ratios = {name: [] for name in others}
+    for number in range(rounds):
+        fast(number)  # a CPU compiles kernels for each new shape
+        order = rng.sample(list(forms), len(forms))
+        speeds = {name: speed(partial(forms[name], number)) for name in order}
+        for name in others:
+            ratios[name].append(round(speeds[None] / speeds[name], 4))
+    return ratios

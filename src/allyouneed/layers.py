@@ -73,7 +73,7 @@ class FeedForward(nn.Module):
         d_model: int,
         d_ff: int,
         bias: bool = True,
-        activation: Callable[[Tensor], Tensor] = torch.relu_,
+        activation: Callable[[Tensor], Tensor] = torch.relu,
     ) -> None:
         super().__init__()
         self.hidden = nn.Linear(d_model, d_ff, bias=bias)
@@ -81,11 +81,8 @@ class FeedForward(nn.Module):
         self.output = nn.Linear(d_ff, d_model, bias=bias)
 
     def forward(self, x: Tensor) -> Tensor:
-        # The ReLU works in place, to save memory. Flattening first makes its
-        # input a tensor of its own, and not a view of another.
-        rows = x.reshape(-1, x.size(-1))
-        output: Tensor = self.output(self.activation(self.hidden(rows)))
-        return output.view(x.shape)
+        output: Tensor = self.output(self.activation(self.hidden(x)))
+        return output
 
 
 class EncoderLayer(nn.Module):

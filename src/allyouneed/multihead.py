@@ -10,47 +10,30 @@ from torch import Tensor, nn
 from .attention import attention, attention_weights
 
 
-def _select_and_append(old: Tensor, rows: Tensor, new: Tensor) -> Tensor:
-    """torch.cat([old[rows], new], dim=2), with one copy of `old`."""
-    if old.requires_grad or not old.is_cpu:  # `out` has no gradient
-        return torch.cat([old.index_select(0, rows), new], dim=2)
-    _, heads, length, d_k = old.shape
-    both = old.new_empty(len(rows), heads, length + new.size(2), d_k)
-    torch.index_select(old, 0, rows, out=both[:, :, :length])
-    both[:, :, length:] = new
-    return both
-
-
 class KeyValueCache:
     """The keys and values that one attention has computed so far."""
 
     def __init__(self) -> None:
-        self._held: tuple[Tensor, Tensor] | None = None
-        self._rows: Tensor | None = None  # selected, but not yet copied
+        self._stored: tuple[Tensor, Tensor] | None = None
 
     @property
     def stored(self) -> tuple[Tensor, Tensor] | None:
         """The keys and the values, both (batch, heads, length, d_k)."""
-        if self._held and self._rows is not None:
-            key, value = (x.index_select(0, self._rows) for x in self._held)
-            self._held, self._rows = (key, value), None
-        return self._held
+        return self._stored
 
     def extend(self, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
         """Add new positions, and return all that are stored."""
-        if self._held and self._rows is not None:
-            key = _select_and_append(self._held[0], self._rows, key)
-            value = _select_and_append(self._held[1], self._rows, value)
-        elif self._held:
-            key = torch.cat([self._held[0], key], dim=2)
-            value = torch.cat([self._held[1], value], dim=2)
-        self._held, self._rows = (key, value), None
+        if self.stored:
+            key = torch.cat([self.stored[0], key], dim=2)
+            value = torch.cat([self.stored[1], value], dim=2)
+        self._stored = key, value
         return key, value
 
     def select(self, rows: Tensor) -> None:
         """Keep these rows of the batch, in this order."""
         if self.stored:
-            self._rows = rows.clone()
+            key, value = (x.index_select(0, rows) for x in self.stored)
+            self._stored = key, value
 
 
 def split_heads(x: Tensor, heads: int) -> Tensor:

@@ -155,11 +155,6 @@ def run_search(
     return [sorted(each, key=lambda h: -h.score)[:n] for each in found]
 
 
-def _log_softmax_(logits: Tensor) -> Tensor:
-    """Overwrites the logits on a CPU, where allocating memory is slow."""
-    return torch.log_softmax(logits, -1, out=logits if logits.is_cpu else None)
-
-
 @torch.inference_mode()  # a stricter no_grad
 def n_best_search(
     model: EncoderDecoder,
@@ -175,7 +170,7 @@ def n_best_search(
 
     def predict(tokens: Tensor) -> Tensor:
         hidden = model.decode(tokens[:, -1:], state)
-        log_p = _log_softmax_(model.embedding.logits(hidden[:, 0]).float())
+        log_p = model.embedding.logits(hidden[:, 0]).float().log_softmax(-1)
         first = tokens.size(1) == 1
         # The ids begin with PAD, UNK, BOS and EOS. Only the last may be
         # chosen, and not as the first token.

@@ -70,10 +70,6 @@ def _prune_all_or_none(beams: Any, state: Any, alpha: float) -> Any:
     return _prune(beams, state, alpha)
 
 
-def _copy_twice(old: Tensor, rows: Tensor, new: Tensor) -> Tensor:
-    return torch.cat([old.index_select(0, rows), new], dim=2)
-
-
 def _library_top_k(scores: Tensor, k: int) -> Any:
     return scores.topk(min(k, scores.size(1)))
 
@@ -109,13 +105,7 @@ DECODING: dict[str, Undo] = {
         select_rows=_select_with_memory,
         select_sentences=lambda self, sentences: None,
     ),
-    "copying the cache once": lambda: patch.object(
-        multihead, "_select_and_append", _copy_twice
-    ),
     "top-k by blocks": lambda: patch.object(search, "_top_k", _library_top_k),
-    "softmax in place": lambda: patch.object(
-        search, "_log_softmax_", lambda logits: logits.log_softmax(-1)
-    ),
     "packed matrices": lambda: patch.object(
         job, "packed", lambda model: model
     ),

@@ -39,7 +39,7 @@ def padded_rows(x: Tensor) -> Tensor:
 
 class PaddedLinear(torch.autograd.Function):
     # resize_ drops the padding without a copy. A slice would be a view, which
-    # autograd would not let the ReLU change in place.
+    # autograd would not let a later layer change in place.
     @staticmethod
     def forward(
         ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None

@@ -9,6 +9,7 @@ from allyouneed._book.figures import BLUE, GREY, PURPLE, plot
 
 # The book's names for some keys of the results files.
 _LABELS = {
+    "nothing": "no change (a control)",
     "loss in chunks": "chunked loss",
     "cheap random bits": "cheaper dropout masks",
     "stacked Muon": "stacked matrices in Muon",
@@ -17,31 +18,23 @@ _LABELS = {
 }
 
 
-def _ratios(timings: dict[str, Any]) -> dict[str, Any]:
-    """The speed with everything over the speed without, round by round."""
-    best = np.array(timings["everything"]["rounds"])
-    return {
-        name: best / timing["rounds"]
-        for name, timing in timings.items()
-        if name != "everything"
-    }
+def intervals(ratios: dict[str, list[float]]) -> dict[str, Any]:
+    """Each geometric mean, between the ends of its 95% confidence interval."""
+    found = {}
+    for name, each in ratios.items():
+        logs = np.log(each)
+        margin = 2 * logs.std(ddof=1) / np.sqrt(len(logs))
+        found[name] = np.exp(logs.mean() + np.array([-margin, 0, margin]))
+    return found
 
 
-def median_gains(timings: dict[str, Any]) -> dict[str, float]:
-    """How many times as fast each speed-up makes the work."""
-    return {k: float(np.median(v)) for k, v in _ratios(timings).items()}
-
-
-def gains(timings: dict[str, Any]) -> Figure:
-    """Each speed-up's median gain, with its quartiles."""
-    quartiles = {
-        _LABELS.get(name, name): np.percentile(ratios, [25, 50, 75])
-        for name, ratios in _ratios(timings).items()
-    }
-    changes = sorted(quartiles, key=lambda name: quartiles[name][1])
+def gains(ratios: dict[str, list[float]]) -> Figure:
+    """Each speed-up's mean gain, with its confidence interval."""
+    spans = {_LABELS.get(n, n): span for n, span in intervals(ratios).items()}
+    changes = sorted(spans, key=lambda name: spans[name][1])
     figure, axes = plot(height=0.8 + 0.33 * len(changes))
     for row, name in enumerate(changes):
-        low, gain, high = quartiles[name]
+        low, gain, high = spans[name]
         axes.plot([low, high], [row, row], color=BLUE, linewidth=1.2)
         axes.plot(gain, row, "o", color=BLUE)
         axes.text(high, row, f"  {gain:.2f}", va="center")
