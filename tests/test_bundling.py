@@ -1,21 +1,20 @@
 """The bundled model's training data, and the measure of what it copies."""
 
 import re
-from dataclasses import replace
+from dataclasses import asdict
 
 import pytest
-import torch
 
 from allyouneed import Translator, toy
-from allyouneed.batching import Batch, encode_pairs
+from allyouneed._book.results import result
 from allyouneed.corpus import twin_key
-from allyouneed.loss import Objective
+from allyouneed.recipe import load_recipe
 from lib.bundling.cleaning import cleaned, digits_of
 from lib.bundling.copying import KINDS, PATTERNS, cases, kept
-from lib.bundling.data import EVERYDAY
+from lib.bundling.data import EVERYDAY, MIX
 from lib.bundling.literals import Literals
 from lib.bundling.variety import FRAMES, Variety
-from lib.bundling.widening import widened
+from lib.provenance import ROOT
 
 WORDS = sorted({w for s, _ in toy.pairs(500) for w in re.findall("[a-z]+", s)})
 PAIRS = [
@@ -93,18 +92,9 @@ def test_a_perfect_copy_keeps_everything_but_english_decimals():
         assert kept(kind, german, source) == (german in source)
 
 
-def test_a_widened_model_predicts_as_before_and_can_use_its_new_parts():
-    translator, pairs = Translator.load(device="cpu"), toy.pairs(20)
-    old = translator.model.config
-    sizes = {n: getattr(old, n) * 3 // 2 for n in ("d_model", "d_ff", "heads")}
-    before = torch.tensor(translator.score(pairs))
-    torch.manual_seed(0)
-    translator.model = widened(translator.model, replace(old, **sizes))
-    after = torch.tensor(translator.score(pairs))
-    assert (after / before - 1).abs().mean() < 0.05
-
-    examples, _ = encode_pairs(pairs, translator.tokenizer, 100)
-    Objective(translator.model, 0.1)(Batch.of(examples)).backward()
-    for name, weight in translator.model.named_parameters():
-        if name.endswith("self_attention.sublayer.output.weight"):
-            assert weight.grad[:, old.d_model :].any(0).all()
+def test_the_recipe_and_the_mix_are_those_that_made_the_weights():
+    recipe = asdict(load_recipe(ROOT / "experiments/recipes/bundled.toml"))
+    recorded = result("bundled")
+    assert recipe == recorded["recipe"]
+    assert recipe == Translator.load().info.training["recipe"]
+    assert MIX._asdict().items() <= recorded["mix"].items()

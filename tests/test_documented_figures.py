@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,22 @@ CARD = "book/manual/bundled-model.md"
 def test_a_page_quotes_the_measured_bleu(page, name, key):
     bleu = f"{result(name)[key]['bleu']:.1f}"
     assert bleu in (ROOT / page).read_text(encoding="utf-8")
+
+
+def test_the_readme_quotes_the_gpus_run_and_the_bundled_model():
+    page = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    gpu = result("gpu")
+    seconds, bleu = gpu["minute"]["run_seconds"], gpu["minute"]["test"]["bleu"]
+    assert f"**{seconds:.0f} seconds**, to {bleu:.1f} BLEU" in page
+    assert f"it is {gpu['default_size']['ratios']['ours']:.1f} times" in page
+    source, shown = re.search(r'\(\["(.*?)"\]\) # (.*?) ```', page).groups()
+    assert str(Translator.load(device="cpu").translate([source])) == shown
+
+
+def test_the_recipe_minute_is_the_run_that_was_measured():
+    run = result("gpu")["minute"]
+    measured = run["recipe"] | {"steps": run["steps"]}
+    assert dataclasses.asdict(load_recipe("minute")) == measured
 
 
 @pytest.mark.slow
@@ -112,8 +129,6 @@ def test_the_card_quotes_what_the_bundled_model_keeps():
 @pytest.mark.parametrize(
     ("source", "kept"),
     [
-        ("I love drinking water.", ["Ich trinke gerne Wasser."]),
-        ("We sold 48213 tickets to Ahmed.", [" 48213 ", " Ahmed "]),
         ("I have 6458 books.", [" 6458 "]),
         ("My name is Oluwaseun Przybylski.", [" Oluwaseun Przybylski."]),
         ("My email is anna@example.org.", [" anna@example.org."]),

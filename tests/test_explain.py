@@ -183,13 +183,10 @@ def test_show_chart_keeps_text_as_text(translator, monkeypatch):
 def test_rows_are_queries_and_columns_are_keys(explorer, kind):
     view = explorer.sentences[0][kind]
     for layer, heads in enumerate(view["weights"]):
-        tables = torch.stack(
-            [table_of(view, layer, head) for head in range(len(heads))]
-        )
-        assert (tables.sum(2) - 1).abs().max() < 0.01
-        # Even a nearly uniform head would fail that check if transposed.
-        off_by = (tables.sum(1) - 1).abs().amax(1)
-        assert off_by.min() > 0.01 and off_by.max() > 0.1
+        for head in range(len(heads)):
+            table = table_of(view, layer, head)
+            assert (table.sum(1) - 1).abs().max() < 0.01
+            assert (table.sum(0) - 1).abs().max() > 0.1
 
 
 def test_the_cross_table_has_a_row_for_each_target_token(translator):

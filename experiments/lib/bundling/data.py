@@ -23,15 +23,14 @@ EVERYDAY = list(read_lines(Path(__file__).with_name("everyday.txt")))
 
 
 class Mix(NamedTuple):
-    """What one cycle of training reads."""
+    """What training reads."""
 
     passes: int  # over the corpora, each with other changes
     caption_repeats: int  # taken once, they would be a fifth of a pass
-    drills: bool
     change_rate: float  # scales the probability of each change
 
 
-MIXES = [Mix(6, 2, False, 1.0), Mix(6, 3, True, 1.0), Mix(3, 2, True, 0.6)]
+MIX = Mix(passes=12, caption_repeats=2, change_rate=0.8)
 
 
 def read_tatoeba():
@@ -81,20 +80,14 @@ class Data:
         rare = {ord(c): None for c, count in counts.items() if count < 50}
         return [text.translate(rare) for text in texts]
 
-    def one_pass(self, nouns, mix, seed):
+    def one_pass(self, nouns, seed):
         literals = Literals("train", self.words, seed)
-        variety = Variety(literals, nouns, mix.change_rate)
-        pairs = self.everyday + self.captions * mix.caption_repeats
-        changed = list(variety(pairs))
-        if mix.drills:
-            changed += variety.drills(self.everyday)
-        return self.allowed(changed)
+        variety = Variety(literals, nouns, MIX.change_rate)
+        pairs = self.everyday + self.captions * MIX.caption_repeats
+        return self.allowed([*variety(pairs), *variety.drills(self.everyday)])
 
-    def training_pairs(self, cycle=0):
-        nouns = noun_lexicon(self.pairs)
-        one_pass = functools.partial(self.one_pass, nouns, MIXES[cycle])
-        first = sum(mix.passes for mix in MIXES[:cycle])
-        seeds = range(first, first + MIXES[cycle].passes)
-        with multiprocessing.Pool(min(len(seeds), os.cpu_count())) as pool:
-            passes = pool.map(one_pass, seeds)
+    def training_pairs(self):
+        one_pass = functools.partial(self.one_pass, noun_lexicon(self.pairs))
+        with multiprocessing.Pool(min(MIX.passes, os.cpu_count())) as pool:
+            passes = pool.map(one_pass, range(MIX.passes))
         return [pair for pairs in passes for pair in pairs]
