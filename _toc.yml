@@ -58,6 +58,7 @@ parts:
     chapters:
       - file: chapters/your-text
       - file: book/manual/command-line
+      - file: book/manual/documents
       - file: book/manual/own-text
       - file: book/manual/python
       - file: book/manual/own-model

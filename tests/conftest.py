@@ -1,6 +1,7 @@
 import io
 import shutil
 import sys
+from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
@@ -8,9 +9,11 @@ import torch
 from hypothesis import settings
 from site_fixtures import browser, home, page, phone  # noqa: F401
 
-from allyouneed import toy, train
+from allyouneed import Recipe, Translator, toy, train
+from allyouneed._translating import engine
 from allyouneed.cli import main
 from allyouneed.recipe import load_recipe
+from allyouneed.search import Hypothesis
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60
@@ -68,6 +71,58 @@ def finished_run(tmp_path_factory, pairs, recipe):
 def run_folder(finished_run, tmp_path):
     """A finished run of a tiny model, which the test may damage."""
     return shutil.copytree(finished_run, tmp_path / "run")
+
+
+@pytest.fixture(scope="session")
+def small_folder(tmp_path_factory):
+    """A model that has learned most of the toy grammar.
+
+    Tests of mechanisms use it, so that new bundled weights don't touch them.
+    """
+    folder, pairs = tmp_path_factory.mktemp("small"), toy.pairs(2000, seed=1)
+    sizes = {"vocab_size": 600, "d_model": 48, "d_ff": 96, "dropout": 0.0}
+    shape = replace(
+        Recipe().model, encoder_layers=1, decoder_layers=1, **sizes
+    )
+    recipe = Recipe(model=shape, steps=240, batch_tokens=600, micro_batches=1)
+    given = {"validation": pairs[:4], "languages": "en-de", "device": "cpu"}
+    train(pairs[4:], folder / "run", recipe=recipe, **given).save(folder / "m")
+    return folder / "m"
+
+
+@pytest.fixture
+def small(small_folder):
+    return Translator.load(small_folder, "cpu")
+
+
+@pytest.fixture
+def small_by_default(small_folder, monkeypatch):
+    """It takes the bundled model's place, for a command with no --model."""
+    monkeypatch.setattr("allyouneed._support.folder.BUNDLED", small_folder)
+
+
+@pytest.fixture
+def scripted(small, monkeypatch):
+    """Makes a translator whose beam is `answer(source)`. See its `read`."""
+    tokenizer = small.tokenizer
+
+    def make(answer):
+        def search(model, sources, n, *_):
+            for source in map(tokenizer.decode, sources.tolist()):
+                small.read.append(source)
+                found = answer(source)
+                beam = [found] if isinstance(found, str) else found
+                ids = (
+                    tokenizer.encode(a) if isinstance(a, str) else a
+                    for a in beam
+                )
+                yield [Hypothesis(each, -i) for i, each in enumerate(ids)][:n]
+
+        monkeypatch.setattr(engine, "n_best_search", search)
+        small.read, small.familiar_length, small.length_ratio = [], None, 9.0
+        return small
+
+    return make
 
 
 class Outcome(NamedTuple):

@@ -29,7 +29,7 @@ def test_arguments_give_one_line_each(cli, expected):
     [
         "A dog runs on the beach.\n\nI like the café.\n",
         "\ufeffA dog runs on the beach.\r\n\r\nI like the café.",
-        " A dog\xa0runs  on the beach. \n\t\nI like the cafe\u0301.\n",
+        "A dog\xa0runs  on the beach. \n\t\nI like the cafe\u0301.\n",
         "A dog\u2028runs\x85on\x0cthe beach.\n\nI like the café.\n",
     ],
 )

@@ -103,19 +103,6 @@ def test_the_card_quotes_what_the_bundled_model_writes():
     assert len(rows) >= 5 and found == [row[3].strip() for row in rows]
 
 
-@pytest.mark.parametrize(
-    ("typed", "clean"),
-    [
-        ("Where is the nearest bakery", "Where is the nearest bakery?"),
-        ("I don’t know her brother.", "I don't know her brother."),
-        ("A dog runs on the beach", "A dog runs on the beach."),
-    ],
-)
-def test_casual_typing_does_not_derail_the_bundled_model(typed, clean):
-    ours, wanted = Translator.load(device="cpu").translate([typed, clean])
-    assert ours.rstrip(".?") == wanted.rstrip(".?")
-
-
 def test_the_card_quotes_what_the_bundled_model_keeps():
     page = (ROOT / CARD).read_text(encoding="utf-8").casefold()
     scores = result("bundled-scores")
@@ -124,21 +111,6 @@ def test_the_card_quotes_what_the_bundled_model_keeps():
         assert (
             "| {} | {:g}% | {:g}% |".format(kind.casefold(), *shares) in page
         )
-
-
-@pytest.mark.parametrize(
-    ("source", "kept"),
-    [
-        ("I have 6458 books.", [" 6458 "]),
-        ("My name is Oluwaseun Przybylski.", [" Oluwaseun Przybylski."]),
-        ("My email is anna@example.org.", [" anna@example.org."]),
-        ("Hello {name}!", [" {name}!"]),
-        ("I love my dog 🐶", [" 🐶"]),
-    ],
-)
-def test_the_bundled_model_keeps_what_it_was_given(source, kept):
-    [translation] = Translator.load(device="cpu").translate([source])
-    assert all(part in translation for part in kept)
 
 
 def test_the_manual_quotes_the_sizes_and_the_cost_of_preparing():

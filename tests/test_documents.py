@@ -13,12 +13,13 @@ import pytest
 import torch
 
 from allyouneed import Translator, toy
+from allyouneed._commands.streaming import as_they_arrive
 from allyouneed._reading.lines import decoded
-from allyouneed._support.documents import as_they_arrive
-from allyouneed._support.limits import batches
+from allyouneed._translating.limits import batches
 from allyouneed.reports import evaluate
 from allyouneed.search import Hypothesis
 
+pytestmark = pytest.mark.usefixtures("small_by_default")
 COMMAND = sys.executable, "-m", "allyouneed", "translate"
 SENTENCES = ["Mr. Weber has a dog.", "Where is the cat?", "It sleeps!"]
 PARAGRAPH = " ".join(SENTENCES)
@@ -26,7 +27,9 @@ PARAGRAPH = " ".join(SENTENCES)
 
 def test_a_line_longer_than_training_saw_is_named(cli):
     long = " ".join([PARAGRAPH] * 12)
-    done = cli("translate", PARAGRAPH, long, "--no-paragraphs", "--beam", 1)
+    done = cli(
+        "translate", "The owl sleeps.", long, "--no-paragraphs", "--beam", 1
+    )
     assert done.out.count("\n") == 2 and done.err.count("Warning") == 1
     assert "Line 2" in done.err and "omissions" in done.err
 
@@ -89,10 +92,10 @@ def test_the_commands_take_large_batches_on_a_gpu(
 
     def search(model, source, *_):
         sizes.append(len(source))
-        return [Hypothesis([999], 0.0)] * len(source)
+        return [[Hypothesis([399], 0.0)]] * len(source)
 
     monkeypatch.setattr(Translator, "load", lambda *_, **__: translator)
-    monkeypatch.setattr("allyouneed.translator.beam_search", search)
+    monkeypatch.setattr("allyouneed._translating.engine.n_best_search", search)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a").write_text("A dog runs.\n" * 600)
     assert cli(*command.split()).status == 0
@@ -108,8 +111,8 @@ def test_a_long_file_shows_progress_and_keeps_its_lines(cli, tmp_path):
 
 
 def test_evaluate_gives_intervals_that_narrow_with_more_text(cli, tmp_path):
-    rows = "A dog runs on the beach.\tEin Hund läuft am Strand.\n"
-    rows += "Two men are in the park.\tDort sind zwei Männer zu sehen.\n"
+    (one, right), (two, _) = toy.pairs(2)
+    rows = f"{one}\t{right}\n{two}\tDort sind zwei Männer zu sehen.\n"
     margins = []
     for copies in (2, 18):
         (tmp_path / "a").write_text(rows * copies, encoding="utf-8")

@@ -33,8 +33,8 @@ AWKWARD = [
 
 
 @pytest.fixture(scope="module")
-def translator():
-    return Translator.load(device="cpu")
+def translator(small_folder):
+    return Translator.load(small_folder, "cpu")
 
 
 @pytest.fixture(scope="module")

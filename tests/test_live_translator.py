@@ -94,6 +94,25 @@ def test_it_gives_the_packages_greedy_translations(engine, translator):
     assert same >= 196
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "THE DOG IS RUNNING ON THE BEACH.",
+        "A Man Is Reading a Book in Berlin.",
+        "I THINK I'M LATE. TOM HAS 2 DOGS.",
+        "Thank you. Goodbye.",
+        "Ask Bill. Type DELETE at max. speed.",
+        '"Are you coming?" Dr. Weber asked.',
+    ],
+)
+def test_capitals_and_sentences_are_as_in_the_package(
+    translated, translator, text
+):
+    type_in(translated, text)
+    [wanted] = translator.translate([text], beam=1)
+    expect(translated.locator("output")).to_have_text(wanted)
+
+
 def test_heads_that_are_off_add_nothing(engine):
     name = "decoder.layers.1.cross_attention"
     model, tokenizer = bundled()

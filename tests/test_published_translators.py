@@ -23,8 +23,8 @@ from torch.testing import assert_close
 
 from allyouneed import Recipe, Translator, train
 from allyouneed._run.packing import Packed
-from allyouneed._support.job import Job
 from allyouneed._support.opening import is_published
+from allyouneed._translating.job import Job
 from allyouneed.batching import Batch, encode_pairs
 from allyouneed.descendants import from_pretrained
 from allyouneed.explain import explain
@@ -234,7 +234,12 @@ def test_a_corpus_is_encoded_as_a_sentence_is(load, name):
 
 
 def prompts(translator, *lines):
-    found = (s.prompt for s in Job(translator, lines).sentences)
+    found = (
+        s.prompt
+        for s in Job(
+            translator._engine(), lines, True, None, True, 0
+        ).sentences
+    )
     return ["".join(translator.tokenizer.pieces(ids)) for ids in found]
 
 
@@ -378,16 +383,17 @@ def test_a_corpus_may_have_a_tag_on_each_line(folders, tmp_path):
     assert prompts(tuned, ">>fra<< A dog.") == [">>fra<<"]
 
 
-def test_an_accent_that_the_vocabulary_lacks_is_put_back(load):
+def test_an_accent_that_the_vocabulary_lacks_is_put_back(load, monkeypatch):
     translator = load("t5")
-    job = Job(translator, ["Erdoğan sees the ☃."])
-    [sentence] = job.sentences
-    assert job.sources[sentence].count(UNK) == 1
-    written = Hypothesis(translator.tokenizer.encode("Erdogan sieht."), 0.0)
-    answer = job.answer(sentence, written, 99)
-    assert answer.text == "Erdoğan sieht."
-    with pytest.warns(UserWarning, match=r"Line 1: .* can't spell ☃\.\.$"):
-        job.report([answer])
+
+    def search(model, source, *_):
+        assert (source == UNK).sum() <= 1
+        return [[Hypothesis(translator.tokenizer.encode("Erdogan sieht."), 0)]]
+
+    monkeypatch.setattr("allyouneed._translating.engine.n_best_search", search)
+    with pytest.warns(UserWarning, match=r"Line 1: .* can't spell 山\.\.$"):
+        found = translator.translate(["Erdoğan sees the 山."])
+    assert found == ["Erdoğan sieht."]
 
 
 def test_targets_that_cannot_be_spelled_are_counted_or_refused(
@@ -509,14 +515,13 @@ def test_a_mistyped_path_is_not_sent_to_the_hub(cli, tmp_path, monkeypatch):
         outcome.assert_refused("There is no model folder")
 
 
-@pytest.mark.parametrize("missing", ["tokenizers", "langcodes"])
-def test_a_missing_extra_is_named(folders, monkeypatch, missing):
+def test_a_missing_extra_is_named(folders, monkeypatch):
     folder = folders("t5")
     for name in "importing", "languages":
         monkeypatch.delitem(
             sys.modules, f"allyouneed._published.{name}", False
         )
-    monkeypatch.setitem(sys.modules, missing, None)
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(ImportError, match=r"allyouneed\[descendants\]"):
         Translator.load(folder)
 

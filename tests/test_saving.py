@@ -16,11 +16,6 @@ from allyouneed.export import export_ctranslate2
 from allyouneed.monitor import read_log
 
 
-@pytest.fixture
-def bundled():
-    return Translator.load(device="cpu")
-
-
 class Shifted(SinusoidalPositions):
     def forward(self, x, start=0):
         return super().forward(x, start + 1)
@@ -44,54 +39,52 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_a_changed_model_is_refused(bundled, tmp_path, change):
-    CHANGES[change](bundled.model)
+def test_a_changed_model_is_refused(small, tmp_path, change):
+    CHANGES[change](small.model)
     with pytest.raises(ValueError, match="register_architecture"):
-        bundled.save(tmp_path / "a")
+        small.save(tmp_path / "a")
     with pytest.raises(ValueError):
-        export_ctranslate2(bundled, tmp_path / "a")
+        export_ctranslate2(small, tmp_path / "a")
     assert not list(tmp_path.iterdir())
 
 
-def test_a_harmless_change_is_saved_and_the_model_left_alone(
-    bundled, tmp_path
-):
-    bundled.model.encoder.register_forward_hook(lambda *_: None)
-    bundled.model.double().train().encoder.eval()
+def test_a_harmless_change_is_saved_and_the_model_left_alone(small, tmp_path):
+    small.model.encoder.register_forward_hook(lambda *_: None)
+    small.model.double().train().encoder.eval()
     state = torch.get_rng_state()
-    bundled.save(tmp_path)
-    assert bundled.model.training and not bundled.model.encoder.training
+    small.save(tmp_path)
+    assert small.model.training and not small.model.encoder.training
     assert torch.equal(state, torch.get_rng_state())
 
 
-def test_what_would_not_load_is_not_saved(bundled, tmp_path):
+def test_what_would_not_load_is_not_saved(small, tmp_path):
     other = Tokenizer.train(["a few other words"], 300)
     with pytest.raises(ValueError, match="don't belong"):
-        Translator(bundled.model, other).save(tmp_path)
-    bundled.model.embedding.weight.data[9, 0] = 1e6
+        Translator(small.model, other).save(tmp_path)
+    small.model.embedding.weight.data[9, 0] = 1e6
     with pytest.raises(ValueError, match="not finite in float16"):
-        bundled.save(tmp_path, half=True)
+        small.save(tmp_path, half=True)
     assert not list(tmp_path.iterdir())
 
 
-def test_only_a_saved_model_is_replaced(bundled, run_folder, tmp_path):
+def test_only_a_saved_model_is_replaced(small, run_folder, tmp_path):
     (theirs := tmp_path / "theirs").mkdir()
     (theirs / "config.json").write_text('{"model_type": "bert"}')
     for folder, words in (run_folder, "training run"), (theirs, "config.json"):
         before = contents(folder)
         with pytest.raises(FileExistsError, match=words):
-            bundled.save(folder)
+            small.save(folder)
         assert contents(folder) == before
     Translator.load(run_folder).save(ours := tmp_path / "ours")
     (ours / "notes.txt").write_text("Mine.")
-    bundled.save(ours)
-    assert len(Translator.load(ours).tokenizer) == len(bundled.tokenizer)
+    small.save(ours)
+    assert len(Translator.load(ours).tokenizer) == len(small.tokenizer)
     assert len(contents(ours)) == 4 and contents(ours)["notes.txt"] == b"Mine."
 
 
 @pytest.mark.parametrize("failing", range(7))
 def test_a_failure_leaves_one_whole_model(
-    bundled, finished_run, tmp_path, monkeypatch, failing
+    small, finished_run, tmp_path, monkeypatch, failing
 ):
     old, renames = Translator.load(finished_run), iter(range(99))
     old.save(tmp_path)
@@ -103,8 +96,8 @@ def test_a_failure_leaves_one_whole_model(
 
     with monkeypatch.context() as patch, pytest.raises(OSError):
         patch.setattr(Path, "replace", replace)
-        bundled.save(tmp_path)
-    found, wanted = Translator.load(tmp_path), old if failing < 4 else bundled
+        small.save(tmp_path)
+    found, wanted = Translator.load(tmp_path), old if failing < 4 else small
     assert bytes(found.tokenizer) == bytes(wanted.tokenizer)
     assert found.model.embedding.weight.equal(wanted.model.embedding.weight)
     old.save(tmp_path)

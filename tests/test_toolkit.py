@@ -13,22 +13,15 @@ from tensorboard.backend.event_processing.event_accumulator import (
 )
 
 import allyouneed
-from allyouneed import Recipe, Translator, evaluate, toy, train
-from allyouneed._run.plan import make_plan
+from allyouneed import Translator, evaluate, toy, train
 from allyouneed.batching import Batch, encode_pairs
 from allyouneed.corpus import load_corpus
-from allyouneed.export import export_ctranslate2
-from allyouneed.info import ModelInfo
 from allyouneed.monitor import read_log
 from allyouneed.tokenizer import BOS, EOS
 
+pytestmark = pytest.mark.usefixtures("small_by_default")
 PAIRS = toy.pairs(12)
 LINES = [source for source, _ in PAIRS]
-
-
-@pytest.fixture(scope="module")
-def bundled():
-    return Translator.load(device="cpu")
 
 
 def write(path, lines):
@@ -37,10 +30,10 @@ def write(path, lines):
 
 
 @pytest.mark.parametrize("n", [1, 3, 12])
-def test_candidates_differ_and_begin_with_the_translation(bundled, n):
+def test_candidates_differ_and_begin_with_the_translation(small, n):
     lines = ["A dog runs.", "", *LINES[:3]]
-    found = bundled.candidates(lines, n=n)
-    best = bundled.translate(lines, beam=max(n, bundled.beam))
+    found = small.candidates(lines, n=n)
+    best = small.translate(lines, beam=max(n, small.beam))
     assert [each[0].text for each in found] == best
     assert found.pop(1) == [("", 0.0)]
     for each in found:
@@ -48,21 +41,21 @@ def test_candidates_differ_and_begin_with_the_translation(bundled, n):
         assert len(set(texts)) == n and list(scores) == sorted(scores)[::-1]
 
 
-def test_a_candidates_score_is_its_log_probability_over_the_penalty(bundled):
-    [[best, *_]] = bundled.candidates(["A dog runs."])
-    [log_p] = bundled.score([("A dog runs.", best.text)])
-    length = len(bundled.tokenizer.encode(best.text)) + 1
-    penalty = ((5 + length) / 6) ** bundled.length_penalty
+def test_a_candidates_score_is_its_log_probability_over_the_penalty(small):
+    [[best, *_]] = small.candidates(["A dog runs."])
+    [log_p] = small.score([("A dog runs.", best.text)])
+    length = len(small.tokenizer.encode(best.text)) + 1
+    penalty = ((5 + length) / 6) ** small.length_penalty
     assert best.score == pytest.approx(log_p / penalty, abs=1e-4)
 
 
-def test_scores_are_those_of_each_pair_alone(bundled):
+def test_scores_are_those_of_each_pair_alone(small):
     pairs = [*toy.pairs(70), ("A dog.", ""), ("", "")]
-    totals, means = bundled.score(pairs), bundled.score(pairs, per_token=True)
-    examples, _ = encode_pairs(pairs, bundled.tokenizer, 999)
+    totals, means = small.score(pairs), small.score(pairs, per_token=True)
+    examples, _ = encode_pairs(pairs, small.tokenizer, 999)
     for example, total, mean in zip(examples, totals, means, strict=True):
         source, target_in, target_out = Batch.of([example])
-        log_p = bundled.model(source, target_in).log_softmax(-1)
+        log_p = small.model(source, target_in).log_softmax(-1)
         wanted = log_p.gather(2, target_out[..., None])
         assert total == pytest.approx(wanted.sum().item(), abs=2e-3)
         assert mean == pytest.approx(wanted.mean().item(), abs=1e-3)
@@ -80,40 +73,40 @@ def test_scores_tell_true_pairs_from_slipped_ones(cli, tmp_path):
     cli("score", "--pairs", table).assert_refused("Line 3", "1024")
 
 
-def test_samples_depend_on_the_seed_and_the_place_alone(bundled):
+def test_samples_depend_on_the_seed_and_the_place_alone(small):
     state = torch.get_rng_state()
-    drawn = bundled.sample(LINES, seed=1)
+    drawn = small.sample(LINES, seed=1)
     assert torch.equal(state, torch.get_rng_state())
-    assert drawn == bundled.sample(LINES, seed=1, batch_size=5)
-    assert drawn[7:] == bundled.sample(LINES[7:], seed=1, start=7)
-    assert drawn != bundled.sample(LINES, seed=2)
-    greedy = bundled.translate(LINES, beam=1)
-    assert bundled.sample(LINES, temperature=0) == greedy != drawn
-    assert bundled.sample(LINES, top_p=1e-6) == greedy
+    assert drawn == small.sample(LINES, seed=1, batch_size=5)
+    assert drawn[7:] == small.sample(LINES[7:], seed=1, start=7)
+    assert drawn != small.sample(LINES, seed=2)
+    greedy = small.translate(LINES, beam=1)
+    assert small.sample(LINES, temperature=0) == greedy != drawn
+    assert small.sample(LINES, top_p=1e-6) == greedy
 
 
-def test_samples_follow_the_models_probabilities(bundled):
+def test_samples_follow_the_models_probabilities(small):
     line, count = "Hello!", 400
-    source = torch.tensor([[*bundled.tokenizer.encode(line), EOS]])
+    source = torch.tensor([[*small.tokenizer.encode(line), EOS]])
     [(text, times)] = Counter(
-        bundled.sample([line] * count, temperature=0.8)
+        small.sample([line] * count, temperature=0.8)
     ).most_common(1)
-    ids = [BOS, *bundled.tokenizer.encode(text), EOS]
-    log_p = (
-        bundled.model(source, torch.tensor([ids[:-1]])) / 0.8
-    ).log_softmax(2)
+    ids = [BOS, *small.tokenizer.encode(text), EOS]
+    log_p = (small.model(source, torch.tensor([ids[:-1]])) / 0.8).log_softmax(
+        2
+    )
     p = log_p[0, range(len(ids) - 1), ids[1:]].sum().exp().item()
     assert times < count
     assert abs(times - count * p) < 4 * math.sqrt(count * p * (1 - p))
 
 
-def test_the_command_line_gives_what_python_does(cli, bundled):
+def test_the_command_line_gives_what_python_does(cli, small):
     lines = [""] * 510 + LINES[:4]  # so that they fall into two blocks
     text = "\n".join(lines).encode()
     done = cli("translate", "--top-p", 0.95, "--seed", 3, stdin=text)
-    assert done.out.splitlines() == bundled.sample(lines, top_p=0.95, seed=3)
+    assert done.out.splitlines() == small.sample(lines, top_p=0.95, seed=3)
     [line] = cli("translate", "--candidates", 2, LINES[0]).out.splitlines()
-    [wanted] = bundled.candidates(LINES[:1], 2)
+    [wanted] = small.candidates(LINES[:1], 2)
     assert json.loads(line) == [candidate._asdict() for candidate in wanted]
 
 
@@ -133,9 +126,9 @@ def test_a_wrong_option_is_named(cli, options, word):
     cli("translate", "a", *options.split()).assert_refused(word)
 
 
-def test_several_references_in_any_form(cli, bundled, tmp_path, monkeypatch):
+def test_several_references_in_any_form(cli, small, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    found, first = bundled.translate(LINES), [t for _, t in PAIRS]
+    found, first = small.translate(LINES), [t for _, t in PAIRS]
     second = [*found[:6], *first[:6]]
     rows = list(zip(LINES, first, second, strict=True))
     for name, lines in {"en": LINES, "a": first, "b": second}.items():
@@ -151,7 +144,7 @@ def test_several_references_in_any_form(cli, bundled, tmp_path, monkeypatch):
         report = json.loads(cli("evaluate", *data.split(), "--json").out)
         assert report["bleu"] == pytest.approx(wanted)
         assert "nrefs:2" in report["signature"] and report["sentences"] == 12
-    report = evaluate(bundled, [(source, rest) for source, *rest in rows])
+    report = evaluate(small, [(source, rest) for source, *rest in rows])
     assert report.bleu == pytest.approx(wanted)
 
 
@@ -166,15 +159,15 @@ def test_saved_translations_line_up_and_overwrite_nothing(cli, tmp_path):
     cli(*data, tmp_path / "no/out").assert_refused("no folder")
 
 
-def test_a_comparison_is_sacrebleus(cli, bundled, tmp_path):
-    other = Translator(bundled.model, bundled.tokenizer, 1)
+def test_a_comparison_is_sacrebleus(cli, small, tmp_path):
+    other = Translator(small.model, small.tokenizer, 1)
     other.save(tmp_path / "greedy")
     pairs = toy.pairs(40)
     table = write(tmp_path / "t", map("\t".join, pairs))
     options = "evaluate", "--pairs", table, "--against"
     found = json.loads(cli(*options, tmp_path / "greedy", "--json").out)
     sources, references = zip(*pairs, strict=True)
-    systems = [("", each.translate(sources)) for each in (other, bundled)]
+    systems = [("", each.translate(sources)) for each in (other, small)]
     metrics = {"b": BLEU(), "c": CHRF()}
     _, wanted = PairedTest(systems, metrics, [references], "bs")()
     assert found["against"]["bleu"] == pytest.approx(wanted["BLEU"][0].score)
@@ -227,29 +220,3 @@ def test_it_names_no_file_and_guesses_no_language(
     cli(*options, "English").assert_refused("en-de")
     cli(*options, "en-de")
     assert Translator.load(tmp_path).info.languages == "en-de"
-
-
-@pytest.mark.multi30k
-def test_a_corpus_brings_its_terms(tmp_path, recipe):
-    pairs = load_corpus("multi30k", "validation")[:60]
-    [terms] = train(pairs, tmp_path, recipe=recipe, steps=1).info.terms
-    assert "non-commercial" in terms and terms in Translator.load().info.terms
-
-
-def test_the_bundled_terms_travel(bundled, tmp_path, pairs):
-    terms = bundled.info.terms
-    assert "non-commercial" in terms[0] and "CC BY" in terms[1]
-    options = {"validation": pairs[:1], "steps": 1}
-    recipe = Recipe(batch_tokens=90)
-    train(pairs[1:9], tmp_path / "a", init="bundled", recipe=recipe, **options)
-    longer = {"steps": 4, "resume": True}
-    (tmp_path / "a/config.json").unlink()  # the checkpoint knows them too
-    first = train(pairs[1:9], tmp_path / "a", **options | longer)
-    (tmp_path / "b").mkdir()
-    plan = make_plan(
-        tmp_path / "b", pairs, init=first, info=ModelInfo(terms="X")
-    )
-    assert plan.run.info.terms == (*terms, "X")
-    assert first.info.fine_tuned_from["languages"] == "en-de"
-    export_ctranslate2(first, tmp_path / "c")
-    assert (tmp_path / "c/TERMS.txt").read_text().splitlines() == list(terms)

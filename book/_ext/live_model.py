@@ -63,7 +63,7 @@ def add_model(app: Sphinx, page: str, *_: object) -> None:
         write_scripts(Path(app.outdir) / "_static")
         app.add_css_file("try/try.css")
         app.add_js_file("draw_chart.js", loading_method="defer")
-        for name in "tokenizer", "model", "loading", "page":
+        for name in "tokenizer", "text", "model", "loading", "page":
             app.add_js_file(f"try/{name}.js", loading_method="defer")
 
 

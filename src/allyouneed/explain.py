@@ -21,8 +21,8 @@ import torch
 from torch import Tensor
 
 from ._support.explorer_page import framed, save_page
-from ._support.limits import extra_length
 from ._support.opening import has_published_tokens
+from ._translating.limits import extra_length
 from .model import Transformer, attention_maps
 from .search import beam_search
 from .tokenizer import BOS, EOS, normalize

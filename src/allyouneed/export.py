@@ -18,9 +18,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ._support.limits import MAX_SOURCE_TOKENS
 from ._support.opening import has_published_tokens, with_the_extra
 from ._support.saving import check_rebuildable
+from ._translating.limits import MAX_SOURCE_TOKENS
 from .embedding import LearnedPositions, sinusoids
 from .model import Decoder, Encoder, Transformer
 from .tokenizer import BOS, PAD, UNK

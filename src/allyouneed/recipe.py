@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from ._support.limits import MAX_SOURCE_TOKENS, check_search
+from ._translating.limits import MAX_SOURCE_TOKENS, check_search
 from .architectures import find_architecture
 from .config import BaseConfig, ModelConfig, check_types, require
 from .files import read_lines

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ._support.job import Job
 from ._support.places import place_of, placed, report
-from ._support.writing import write_atomically
+from ._support.writing import new_file, write_atomically
 from .evaluation import margins, paired_bootstrap, score
 from .tokenizer import normalize
 from .translator import Translator
@@ -56,7 +55,7 @@ def evaluate(
     to match published figures.
     """
     score(["a"], ["a"], tokenize)  # which refuses a bad name at once
-    path = None if output is None else _new_file(output)
+    path = None if output is None else new_file(output)
     models = [translator] if against is None else [translator, against]
     pairs = list(pairs)
     origins = {str(place_of(pair, 0)[0]) for pair in pairs}
@@ -72,7 +71,8 @@ def evaluate(
     ):
         # Refuse a line that is too long at once, and name its place in the
         # file.
-        Job(model, pair[:1], start=place_of(pair, number)[1] - 1, **options)
+        line = place_of(pair, number)[1]
+        model.check([normalize(pair[0])], start=line - 1, **options)
     wanted = list(references.values())
     reports, systems = [], []
     for model in models:
@@ -90,17 +90,6 @@ def evaluate(
     return replace(
         reports[0], against=reports[1], bleu_p=bleu_p, chrf_p=chrf_p
     )
-
-
-def _new_file(name: str | Path) -> Path:
-    path = Path(name).expanduser()
-    if path.exists():
-        raise FileExistsError(f"{path} exists already. Name a new file.")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(
-            f"There is no folder {path.parent}. Create it first."
-        )
-    return path
 
 
 def _test_set(

@@ -1,10 +1,10 @@
 """Text in, text out: a model with its tokenizer and its search."""
 
-import functools
 import itertools
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -17,26 +17,25 @@ from ._support.folder import (
     read_model,
     read_tokenizer,
 )
-from ._support.job import Answer, Job
-from ._support.limits import MAX_BEAM, batches, check_search, checked
 from ._support.opening import in_languages, is_published, open_published
 from ._support.places import place_of
-from ._support.repair import repaired, whole_beam
 from ._support.sampling import Sampler
 from ._support.saving import check_destination, folder_files, write_together
 from ._support.scoring import log_probabilities
-from ._support.sentences import join_sentences
+from ._support.writing import new_file, write_atomically
+from ._translating.engine import Answer, Engine
+from ._translating.files import block_size, in_one_text, translated_file
+from ._translating.formats import format_of
+from ._translating.job import Job
+from ._translating.limits import MAX_BEAM, batches, check_search, checked
 from .architectures import Model
 from .batching import Batch, Example
 from .device import choose_device
 from .files import Pair
 from .info import ModelInfo
-from .search import Hypothesis, beam_search, n_best_search
 from .tokenizer import Tokenizer
 
 __all__ = ["Candidate", "Translator"]
-
-_Found = list[list[Hypothesis]]
 
 
 class Candidate(NamedTuple):
@@ -120,6 +119,15 @@ class Translator:
         check_destination(folder := Path(folder).expanduser())
         write_together(folder, folder_files(self, half))
 
+    def _engine(self, batch_size: int | None = None) -> Engine:
+        if batch_size is not None and batch_size < 1:
+            raise ValueError(
+                f"batch_size must be at least 1, not {batch_size}."
+            )
+        lengths = self.length_penalty, self.length_ratio, self.familiar_length
+        settings = *lengths, self.info.languages, batch_size
+        return Engine(self.model, self.tokenizer, *settings)
+
     def translate(
         self,
         lines: Iterable[str],
@@ -130,6 +138,7 @@ class Translator:
         language: str | None = None,
         repair: bool = True,
         start: int = 0,
+        format: str = "text",
     ) -> list[str]:
         """One translation for each line, in order. A blank line stays blank.
 
@@ -137,28 +146,63 @@ class Translator:
         `batch_size` is how many sentences are searched together: by default
         64 on a CPU and 512 on a GPU, or fewer if the beam is wide.
 
-        With `paragraphs`, lines are split into sentences, by the rules of
-        `language` or of the model's source language. With `repair`, capitals
-        are read as ordinary text, a sentence with no words is copied, and
+        With `paragraphs`, a line is split into sentences, by the rules of
+        `language` or of the model's source language. Its indent, tabs,
+        newlines and marks such as <b> are kept. With `repair`, a sentence in
+        capitals is read as ordinary text, one with no words is copied, and
         numbers, addresses, placeholders and emoji are kept. A warning names
         each line that may still have lost something. For a text that is given
         in parts, `start` counts the earlier lines.
+
+        With a `format` of markdown, html, srt, vtt or po, each item of `lines`
+        is a whole document.
         """
-        width = self.beam if beam is None else beam
+        options = paragraphs, language, repair, start, format
+        job = Job(self._engine(batch_size), lines, *options)
+        return job.finished(job.best(self.beam if beam is None else beam))
 
-        def search(
-            model: Model, source: Tensor, extra: Tensor, _: object
-        ) -> _Found:
-            found = beam_search(
-                model, source, width, self.length_penalty, extra
-            )
-            return [[best] for best in found]
+    def translate_file(
+        self,
+        source: str | Path,
+        output: str | Path,
+        *,
+        format: str | None = None,
+        encoding: str = "utf-8",
+        **options: Any,
+    ) -> None:
+        """Write a file's translation into a new file, whole or not at all.
 
-        job = Job(self, lines, paragraphs, language, repair, start, batch_size)
-        answers = [best for [best] in job.search(job.sentences, search, width)]
-        answers = repaired(job, answers, width) if repair else answers
-        job.report(answers)
-        return list(map(join_sentences, job.by_line(a.text for a in answers)))
+        The source's name gives its `format`. The `options` are `translate`'s.
+        """
+        source, output = Path(source).expanduser(), new_file(output)
+        options["format"] = format = format_of(source, format)
+        work = in_one_text(self.translate, **options)
+        check = in_one_text(self.check, **options)
+        size = block_size(
+            format,
+            options.get("batch_size"),
+            self.model.embedding.weight.device,
+        )
+        blocks = translated_file(source, encoding, size, work, check)
+        text = "".join(f"{block}\n" for [block] in blocks)
+        write_atomically(output, text.encode())
+
+    def check(
+        self,
+        lines: Iterable[str],
+        *,
+        beam: int | None = None,
+        batch_size: int | None = None,
+        paragraphs: bool = True,
+        language: str | None = None,
+        repair: bool = True,
+        start: int = 0,
+        format: str = "text",
+    ) -> None:
+        """Refuse what `translate` would, without running the model."""
+        check_search(self.beam if beam is None else beam, self.length_penalty)
+        options = paragraphs, language, repair, start, format
+        Job(self._engine(batch_size), lines, *options)
 
     def candidates(
         self,
@@ -181,37 +225,32 @@ class Translator:
         """
         if not isinstance(n, int) or not 1 <= n <= MAX_BEAM:
             raise ValueError(f"n must be from 1 to {MAX_BEAM}, not {n!r}.")
-        width, alpha = self.beam if beam is None else beam, self.length_penalty
-        check_search(width, alpha)
-        width = max(width, n)
-        job = Job(self, lines, paragraphs, language, repair, start, batch_size)
-        found = job.search(job.sentences, whole_beam(width, alpha), width)
+        width = self.beam if beam is None else beam
+        check_search(width, self.length_penalty)
+        width, engine = max(width, n), self._engine(batch_size)
+        job = Job(engine, lines, paragraphs, language, repair, start)
+        found = engine.search(job.sentences, width, width)
         job.report(each[0] for each in found)
         # Different tokens may spell the same text, leaving fewer than n texts.
-        few = [
-            i
-            for i, each in enumerate(found)
-            if len({a.text for a in each}) < n
-        ]
+        texts = ({answer.text for answer in each} for each in found)
+        few = [i for i, each in enumerate(texts) if len(each) < n]
         width = min(4 * width, MAX_BEAM)
-        sentences = [job.sentences[i] for i in few]
-        wider = job.search(sentences, whole_beam(width, alpha), width)
+        wider = engine.search([job.sentences[i] for i in few], width, width)
         for i, more in zip(few, wider, strict=True):
             found[i] += [a for a in more if a.score < found[i][0].score]
-
-        def extended(
-            so_far: list[Candidate], answers: list[Answer]
-        ) -> list[Candidate]:
-            both = (
-                Candidate(join_sentences([a.text, b.text]), a.score + b.score)
-                for a, b in itertools.product(so_far, answers)
+        beams, lists = iter(found), []
+        for document in job.documents:
+            count = sum(
+                len(job.cuts[p]) for p in document if not isinstance(p, str)
             )
-            return _distinct(both)[:n]
-
-        empty = [Candidate("", 0.0)]
-        return [
-            functools.reduce(extended, x, empty) for x in job.by_line(found)
-        ]
+            choices = _best_choices(itertools.islice(beams, count), n)
+            lists.append(
+                [
+                    Candidate("".join(job.write(document, iter(texts))), score)
+                    for texts, score in choices
+                ]
+            )
+        return lists
 
     def sample(
         self,
@@ -234,22 +273,19 @@ class Translator:
         sampler = Sampler(temperature, top_p=top_p)
         if min(seed, start) < 0:
             raise ValueError("seed and start must be 0 or more.")
-        job = Job(self, lines, paragraphs, language, repair, start, batch_size)
+        engine = self._engine(batch_size)
+        job = Job(engine, lines, paragraphs, language, repair, start)
+        generators, earlier = [], Counter[int]()
+        for line, *_ in job.sentences:
+            generators.append(_generator(seed, line, earlier[line]))
+            earlier[line] += 1
 
-        def search(
-            model: Model, source: Tensor, extra: Tensor, places: list[int]
-        ) -> _Found:
-            keys = (job.sentences[i][:2] for i in places)
-            generators = [_generator(seed, *key) for key in keys]
+        def draw(batch: list[int], log_p: Tensor, rows: Tensor) -> Tensor:
+            own = [generators[batch[row]] for row in rows.tolist()]
+            return sampler(log_p, own)
 
-            def draw(log_p: Tensor, rows: Tensor) -> Tensor:
-                return sampler(log_p, [generators[r] for r in rows.tolist()])
-
-            return n_best_search(model, source, 1, 1, 0.0, extra, draw)
-
-        answers = [drawn for [drawn] in job.search(job.sentences, search, 1)]
-        job.report(answers)
-        return list(map(join_sentences, job.by_line(a.text for a in answers)))
+        drawn = engine.search(job.sentences, 1, adjust=draw)
+        return job.finished([answer for [answer] in drawn])
 
     def score(
         self, pairs: Iterable[Pair], *, per_token: bool = False
@@ -278,12 +314,17 @@ class Translator:
         return scores
 
 
-def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """The best-scoring candidate for each distinct text, best first."""
-    best: dict[str, Candidate] = {}
-    for candidate in sorted(candidates, key=lambda c: -c.score):
-        best.setdefault(candidate.text, candidate)
-    return list(best.values())
+def _best_choices(
+    beams: Iterable[list[Answer]], n: int
+) -> list[tuple[tuple[str, ...], float]]:
+    """The n best ways to choose a text for each sentence, with their scores."""
+    best: list[tuple[tuple[str, ...], float]] = [((), 0.0)]
+    for beam in beams:
+        scores = {a.text: a.score for a in sorted(beam, key=lambda a: a.score)}
+        both = itertools.product(best, scores.items())
+        longer = [((*texts, text), a + b) for (texts, a), (text, b) in both]
+        best = sorted(longer, key=lambda choice: -choice[1])[:n]
+    return best
 
 
 def _generator(*keys: int) -> torch.Generator:

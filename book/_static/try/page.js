@@ -14,7 +14,8 @@
   const part = (name) => document.getElementById(`try-${name}`);
 
   let loading, model, tokenizer, explorerSpec, explorer;
-  let text, source, unchanged; // the sentence, its ids, and its own translation
+  let text, source, later; // the first sentence, its ids, and the others' ids
+  let unchanged; // the model's own translation
   let forced = [];
   let latest = 0; // a newer request abandons an older one
 
@@ -69,7 +70,11 @@
         `That is too long: it has ${ids.length} tokens, and the limit is ${MAX_TOKENS}.`,
       );
     }
-    [text, source] = [Tokenizer.normalize(typed), ids];
+    const sentences = sentencesOf(Tokenizer.normalize(typed)).map((sentence) =>
+      inOrdinaryCase(sentence, tokenizer),
+    );
+    [text] = sentences;
+    [source, ...later] = sentences.map((each) => [...tokenizer.encode(each), EOS]);
     await reset();
   }
 
@@ -91,23 +96,31 @@
     };
     part("output").ariaBusy = true;
     const found = await model.greedy(source, { forced, off, pause });
+    const targets = [found.target];
+    for (const ids of later) {
+      targets.push((await model.greedy(ids, { off, pause })).target);
+    }
     if (request !== latest) return;
 
-    const translation = tokenizer.decode(found.target);
+    const translations = targets.map((target) => tokenizer.decode(target));
+    const translation = translations.join(" ");
     const isChanged = forced.length || off.size;
     if (!isChanged) unchanged = translation;
     part("output").value = translation;
     part("unchanged").textContent = isChanged
       ? `Without your changes: ${unchanged}`
       : "";
-    part("message").textContent =
-      found.target.at(-1) === EOS ? "" : "The model did not stop, so we cut it off.";
+    const isCut = targets.some((target) => target.at(-1) !== EOS);
+    part("message").textContent = [
+      isCut ? "The model did not stop, so we cut it off." : "",
+      later.length ? "The rest of this page shows the first sentence." : "",
+    ].join(" ").trim();
     part("reset").hidden = !isChanged;
     document.body.classList.add("has-result");
     showTokens();
     showSteps(found);
     part("output").ariaBusy = false;
-    await showAttention(found, translation, request);
+    await showAttention(found, translations[0], request);
   }
 
   function showTokens() {

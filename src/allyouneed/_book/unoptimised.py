@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from .. import layers, loss, multihead, optim, plain, search
-from .._support import job
+from .._translating import engine
 from ..model import DecoderState, Transformer
 from ..tokenizer import PAD
 
@@ -107,6 +107,6 @@ DECODING: dict[str, Undo] = {
     ),
     "top-k by blocks": lambda: patch.object(search, "_top_k", _library_top_k),
     "packed matrices": lambda: patch.object(
-        job, "packed", lambda model: model
+        engine, "packed", lambda model: model
     ),
 }

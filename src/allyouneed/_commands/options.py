@@ -66,7 +66,7 @@ Imports = Annotated[
 ]
 SPLIT = Option(
     "--paragraphs/--no-paragraphs",
-    help="Split each line into sentences. Default: yes.",
+    help="Find sentences, layout and marks. Default: yes.",
     show_default=False,
 )
 REPAIR = Option(

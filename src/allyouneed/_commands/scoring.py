@@ -146,7 +146,7 @@ def score_command(
     for path in (*(source or []), *(target or []), *(pairs or [])):
         refuse_own_output(path)
     set_up(threads, imports)
-    from .._support.documents import in_blocks
+    from .._translating.files import in_blocks
     from ..tokenizer import normalize
     from ..translator import Translator
 

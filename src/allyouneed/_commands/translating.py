@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from .._reading.lines import decoded
-from ..files import read_lines
+from .._support.writing import new_file, write_atomically
 from .options import (
     REPAIR,
     SPLIT,
@@ -22,6 +22,7 @@ from .options import (
     option,
 )
 from .process import print_blocks, refuse_own_output, set_up
+from .streaming import as_they_arrive
 
 
 def translate_command(
@@ -30,7 +31,7 @@ def translate_command(
     ] = None,
     model: Folder = None,
     file: Annotated[
-        Path | None, option("FILE", "Sentences, one on each line.", "--input")
+        Path | None, option("FILE", "A text or a document.", "--input")
     ] = None,
     beam: Beam = None,
     batch_size: Annotated[
@@ -39,7 +40,7 @@ def translate_command(
     ] = None,
     paragraphs: Annotated[bool, SPLIT] = True,
     source_language: Annotated[
-        str | None, option("XX", "For splitting. Default: the model's, or en.")
+        str | None, option("XX", "If the model doesn't record its own.")
     ] = None,
     encoding: Encoding = "utf-8",
     device: Device = None,
@@ -59,6 +60,16 @@ def translate_command(
     ] = None,
     repair: Annotated[bool, REPAIR] = True,
     languages: Direction = None,
+    output: Annotated[
+        Path | None, option("FILE", "Write a new file, whole or not at all.")
+    ] = None,
+    format: Annotated[
+        str | None,
+        option(
+            "NAME",
+            "text, markdown, html, srt, vtt or po. Default: by --input's name.",
+        ),
+    ] = None,
 ) -> None:
     """Translate sentences, a file, or else standard input."""
     if text and file:
@@ -69,44 +80,58 @@ def translate_command(
         raise ValueError("--seed is for sampling: add --temperature 1.")
     if sampling and (beam is not None or candidates is not None):
         raise ValueError("Sampling takes neither --beam nor --candidates.")
+    by_line = bool(sampling) or candidates is not None
+    if by_line and format not in (None, "text"):
+        raise ValueError("Sampling and --candidates take only --format text.")
+    from .._translating.formats import format_of
+
+    format = format_of(file or Path(), "text" if by_line else format)
+    output = output and new_file(output)
     set_up(threads, imports)
-    from .._support.documents import as_they_arrive, in_blocks, translated
-    from .._support.job import Job
-    from .._support.limits import usual_batch_size
+    from .._translating import files
     from ..translator import Translator
 
     translator = Translator.load(model, device, languages=languages)
-    total = None
     options: Any = {"paragraphs": paragraphs, "language": source_language}
     options |= {"repair": repair, "batch_size": batch_size}
-    usual = usual_batch_size(translator.model.embedding.weight.device, 1)
-    size = 8 * max(batch_size or usual, 64)  # enough to gain from sorting
+
+    def separately(block: list[str], start: int) -> list[str]:
+        if sampling:
+            return translator.sample(block, start=start, **sampling, **options)
+        given = options | {"beam": beam, "start": start}
+        if candidates is None:
+            return translator.translate(block, format=format, **given)
+        found = translator.candidates(block, candidates, **given)
+        lists = ([candidate._asdict() for candidate in each] for each in found)
+        return [json.dumps(each, ensure_ascii=False) for each in lists]
+
+    separately([], 0)  # which refuses bad options at once
+    whole = options | {"beam": beam, "format": format}
+    together = files.in_one_text(translator.translate, **whole)
+    work = separately if text or by_line else together
+    where = translator.model.embedding.weight.device
+    size = files.block_size(format, batch_size, where)
     if text:
-        lines, all_there = iter(text), True
+        blocks = files.translated([text], work)
     elif file:
         refuse_own_output(file)
-        lines = read_lines(file, encoding=encoding)
-        if all_there := file.expanduser().is_file():  # and not a pipe
-            total = 0  # find any fault before time is spent on the file
-            for block in in_blocks(read_lines(file, encoding=encoding), size):
-                Job(translator, block, start=total, **options)
-                total += len(block)
+        check = files.in_one_text(translator.check, **whole)
+        blocks = files.translated_file(
+            file.expanduser(), encoding, size, work, check
+        )
     else:
         # Detached, or Python would wait at its exit to close it.
         stdin = sys.stdin.detach()  # type: ignore[union-attr]
         refuse_own_output(stdin)
         lines = decoded(stdin, "standard input", encoding)
-        all_there = stdin.seekable()
-
-    def search(block: list[str], start: int) -> list[str]:
-        if sampling:
-            return translator.sample(block, start=start, **sampling, **options)
-        given = options | {"beam": beam, "start": start}
-        if candidates is None:
-            return translator.translate(block, **given)
-        found = translator.candidates(block, candidates, **given)
-        lists = ([candidate._asdict() for candidate in each] for each in found)
-        return [json.dumps(each, ensure_ascii=False) for each in lists]
-
-    blocks = (in_blocks if all_there else as_they_arrive)(lines, size)
-    print_blocks(translated(blocks, search, total))
+        read = (
+            as_they_arrive(lines, size)
+            if size and not stdin.seekable()
+            else files.in_blocks(lines, size)
+        )
+        blocks = files.translated(files.at_sentence_ends(read, size), work)
+    if output:
+        found = "".join(f"{line}\n" for block in blocks for line in block)
+        write_atomically(output, found.encode())
+    else:
+        print_blocks(blocks)

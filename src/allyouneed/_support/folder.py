@@ -23,6 +23,7 @@ from .opening import open_tokenizer
 from .shapes import shapes_only
 
 FORMAT_VERSION = 1
+BUNDLED = Path(str(files("allyouneed") / "bundled"))
 FILES = "tokenizer.model", "model.safetensors", "config.json"
 COMMITTED = ".saved"  # see write_together
 
@@ -65,7 +66,7 @@ def contents(path: Path) -> bytes:
 
 def model_folder(name: str | Path | None) -> Path:
     if name is None or (str(name) == "bundled" and not Path(name).exists()):
-        return Path(str(files("allyouneed") / "bundled"))
+        return BUNDLED
     return Path(name).expanduser()
 
 

@@ -37,7 +37,7 @@ def with_the_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        if error.name not in ("langcodes", "tokenizers"):
+        if error.name != "tokenizers":
             raise
         raise ModuleNotFoundError(
             "A published translator needs the extra `descendants`: pip "

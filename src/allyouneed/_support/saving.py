@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from .. import __version__
+from .._translating.limits import check_search
 from ..architectures import Model, find_architecture
 from .folder import (
     COMMITTED,
@@ -21,7 +22,6 @@ from .folder import (
     empty_model,
     model_folder,
 )
-from .limits import check_search
 from .writing import write_atomically
 
 if TYPE_CHECKING:

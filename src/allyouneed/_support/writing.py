@@ -18,3 +18,15 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise OSError(f"Could not write {path}: {cause}.") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def new_file(name: str | Path) -> Path:
+    """A path that can be written without replacing anything."""
+    path = Path(name).expanduser()
+    if os.path.lexists(path):
+        raise FileExistsError(f"{path} exists already. Name a new file.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(
+            f"There is no folder {path.parent}. Create it first."
+        )
+    return path

@@ -1,22 +1,9 @@
-"""Translating input that is long, endless, or being typed."""
+"""Reading input that is endless, or being typed."""
 
 import contextlib
-import itertools
 import queue
 import threading
-import time
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-from .messages import say
-
-Item = TypeVar("Item")
-
-
-def in_blocks(lines: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(lines)
-    while block := list(itertools.islice(remaining, size)):
-        yield block
+from collections.abc import Iterable, Iterator
 
 
 def as_they_arrive(lines: Iterable[str], size: int) -> Iterator[list[str]]:
@@ -46,21 +33,3 @@ def as_they_arrive(lines: Iterable[str], size: int) -> Iterator[list[str]]:
             raise items[-1]
         if items[-1] is None:
             return
-
-
-def translated(
-    blocks: Iterable[list[str]],
-    translate: Callable[[list[str], int], list[str]],  # (lines, earlier count)
-    total: int | None,
-) -> Iterator[list[str]]:
-    """The translated lines, a block at a time."""
-    translate([], 0)  # which refuses bad options at once
-    done, due = 0, 0.0
-    for block in blocks:
-        yield translate(block, done)
-        done += len(block)
-        if done >= 512 and time.monotonic() > due:
-            due = time.monotonic() + 5
-            say(
-                f"Translated {done:,}{f' of {total:,}' if total else ''} lines."
-            )
