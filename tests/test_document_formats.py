@@ -180,6 +180,14 @@ print("old files")
 |---|:-:|
 | `a\\|b` | «Not» \\*«bold»\\* |
 
+«It is old»[^1]«, we say.»
+
+[^1]: «A note.»
+
+$$
+sin x
+$$
+
 > «One line»  
 > «Next line»
 
@@ -201,7 +209,10 @@ def test_markdown(mirror):
     ]
     read += ["Option", "Meaning", "XA", "Not *bold*", "One line", "Next line"]
     assert_translates(
-        mirror, "markdown", MARKDOWN, [*read, "A dog", "In html"]
+        mirror,
+        "markdown",
+        MARKDOWN,
+        [*read, "A dog", "In html", "It is old, we say.", "A note."],
     )
 
 
@@ -222,6 +233,7 @@ HTML = """\
   «We like» <b>«red» <i>«roses»</i></b> «and
   old» <img src=a.png alt="Stays"> «trees.»
 <p>«Type» <kbd>ls</kbd> «or» <span translate="no"><span>Oak</span></span>.
+<p>«The dog»<a href=n><sup>[1]</sup></a> «sleeps.»
 <pre>Stays <b>too</b></pre>
 <p>«Main street»<br>«Old town» &amp; &lt;«script»&gt;</p>
 """
@@ -229,7 +241,12 @@ HTML = """\
 
 def test_html(mirror):
     read = ["My garden", "Home", "About", "We like red roses and old trees."]
-    read += ["Type XA or XB.", "Main street", "Old town & <script>"]
+    read += [
+        "Type XA or XB.",
+        "Main street",
+        "Old town & <script>",
+        "The dog sleeps.",
+    ]
     assert_translates(mirror, "html", HTML, read)
 
 
@@ -251,7 +268,7 @@ never come back.»
 {\\an8}<font color="red"><i>«Where is he?»</i></font>
 3
 00:00:07,000 --> 00:00:09,000
-- «Hungry?»
+<i>- «Hungry?»</i>
 - «Not yet.»
 """
 VTT = """\
@@ -450,6 +467,8 @@ def test_the_output_is_a_new_file_and_is_whole(
         ("a", b"%PDF-1.7\nText", [], "not UTF-8 text"),
         ("a", "Go.".encode("utf-16-le"), [], "--encoding"),
         ("a.srt", b"Go.", [], "no line has a timing"),
+        ("a.htm", b"<b>" * 999 + b"Go", [], "nested tags"),
+        ("a.htm", b"Go" + b"</b>" * 999, [], "nested tags"),
         ("a.po", b"Go.", [], "Syntax error"),
         ("a", b"Go.", ["--format", "tex"], "markdown, html"),
         (

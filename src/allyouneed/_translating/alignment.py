@@ -10,7 +10,7 @@ from ..model import Transformer, attention_maps
 from ..tokenizer import BOS, Tokenizer
 from .check import LITERAL
 from .engine import Engine, Sentence
-from .passages import Passage, Span
+from .passages import Passage
 
 UNIT = re.compile(
     rf"{LITERAL.pattern} | [^\W\d]+(?:[-'’][^\W\d]+)* | \S", re.X
@@ -25,16 +25,16 @@ class Alignment(NamedTuple):
     weights: np.ndarray  # (target units, source units); rows sum to 1
     is_word: np.ndarray  # (target units,)
 
-    def gains(self, span: Span) -> np.ndarray:
-        """By how much over half each target unit stands for the span's words.
+    def gains(self, start: int, end: int) -> np.ndarray:
+        """By how much over half each target unit stands for source[start:end].
 
         Punctuation gains only if it certainly does.
         """
         starts, ends = self.sources.T
-        shares = self.weights @ ((ends > span.start) & (starts < span.end))
-        return (
-            np.where(self.is_word | (shares > 0.99), shares, shares / 3) - 0.5
-        )
+        shares: np.ndarray = self.weights @ ((ends > start) & (starts < end))
+        is_sure = self.is_word | (shares > 0.99)
+        shares[~is_sure] /= 3
+        return shares - 0.5
 
 
 def membership(
@@ -45,7 +45,9 @@ def membership(
     )
     tokens = np.arange(len(tokenizer.encode(text)))
     first = np.minimum(ends[:-1], ends[1:] - 1)  # two units may share a token
-    return ((first[:, None] <= tokens) & (tokens < ends[1:, None])) * 1.0
+    return np.where(
+        (first[:, None] <= tokens) & (tokens < ends[1:, None]), 1, 0
+    )
 
 
 @torch.inference_mode()

@@ -31,17 +31,21 @@ def placed(
         units[0],
         units[-1],
     )
+    first = sum(int((link.targets[:, 0] < start).sum()) for link in links)
+
+    def gains(start: int, end: int) -> np.ndarray:
+        every = np.concatenate([link.gains(start, end) for link in links])
+        return every[first : first + len(units)]
+
     for each in span.inner:
         words = source[each.start : each.end].strip()
         before = source[span.start : each.start].strip()
-        after = source[each.end : span.end].rstrip()
+        after = source[each.end : span.end].strip()
         if words and is_free.any():
-            gains = np.concatenate([link.gains(each) for link in links])
-            first = sum(
-                int((link.targets[:, 0] < start).sum()) for link in links
+            run = best_run(
+                np.where(is_free, gains(each.start, each.end), -1e6)
             )
-            gains = np.where(is_free, gains[first : first + len(units)], -1e6)
-            a, b = best_run(gains) if before or after else (0, len(units))
+            a, b = run if before or after else (0, len(units))
             is_free[a:b] = False
             inner = sorted(
                 placed(each, source, links, units[a:b]), key=lambda m: m[:2]
@@ -53,10 +57,13 @@ def placed(
             yield units[b - 1, 1], 0, each.after
         elif words or not after:  # with no unit left, it keeps its own words
             yield end, 3, " " * bool(words) + each.around(words)
-        else:
-            at = start + len(before) / len(before + after) * (end - start)
-            at = units[np.abs(units[:, 0] - at).argmin(), 0]
-            yield at, 1, each.around("")
+        elif not before:
+            yield start, 1, each.around("")
+        else:  # a point follows the word that it touched, or precedes the next
+            follows = source[each.start - 1] != " "
+            at = each.start - follows
+            unit = units[gains(at, at + 1).argmax()]
+            yield unit[int(follows)], 1, each.around("")
 
 
 def break_lines(passage: Passage, text: str, letters: list[str]) -> None:

@@ -20,6 +20,7 @@ from .check import STAND_INS
 Kind = Literal[
     "text", "layout", "open", "close", "point", "atom", "break", "soft"
 ]
+MAX_DEPTH = 100
 Escape = Callable[[str], str]
 
 
@@ -59,13 +60,13 @@ class Passage:
         self.atoms: dict[str, str] = {}  # by the stand-in that the model reads
         self.escapes: dict[str, str] = {}  # as the source has them
         self.breaks: list[tuple[int, Part]] = []
-        self.edges: set[int] = set()  # where a pair of marks opens or closes
+        self.edges: set[int] = set()  # where a mark stands
         self.raw = "".join(part.raw for part in parts)
         names = (name for name in STAND_INS if name not in self.raw)
-        opened = [Span(0, 0)]
+        opened, strays = [Span(0, 0)], 0
         for part, following in itertools.pairwise([*parts, Part("point", "")]):
             here = len(self.text)
-            if part.kind in ("open", "close"):
+            if part.kind in ("open", "close", "point"):
                 self.edges.add(here)
             if part.kind == "text":
                 self.add(part.text or part.raw)
@@ -78,18 +79,24 @@ class Passage:
                 self.atoms[name] = part.raw
                 self.add(" " * self.text[-1:].isalnum() + name)
             elif part.kind != "close":
-                # A point is put back before a word, so it brings its space.
-                is_spaced = (
+                # Of the spaces on both sides of a point, the text keeps one.
+                is_apart = part.kind == "point" and self.text.endswith(" ")
+                is_apart &= (
                     following.kind != "point" and following.raw.isspace()
                 )
-                raw = part.raw + " " * (is_spaced and part.kind == "point")
+                raw = part.raw + " " * is_apart
                 opened[-1].inner.append(span := Span(here, here, raw))
                 opened += [span] * (part.kind == "open")
             else:
                 opened[-1].end, opened[-1].after = here, part.raw
                 if len(opened) == 1:  # it was opened in an earlier passage
                     opened.insert(0, Span(0, 0, inner=[opened[0]]))
+                    strays += 1
                 opened.pop()
+            if len(opened) + strays > MAX_DEPTH:
+                raise ValueError(
+                    f"Line {line} has over {MAX_DEPTH} nested tags."
+                )
         for span in opened:
             span.end = len(self.text)
         self.whole, self.text = opened[0], self.text.rstrip()

@@ -39,6 +39,7 @@ def parts_of(text: str, format: str, paragraphs: bool) -> Iterable[Part]:
     if format not in SUFFIXES.values():
         known = ", ".join(dict.fromkeys(SUFFIXES.values()))
         raise ValueError(f"There is no format {format}. Choose from {known}.")
+    text = text.replace("\r\n", "\n").replace("\r", " ").replace("\0", "")
     if format == "text":
         return plain.parts(text.removesuffix("\n"), paragraphs)
     name = "subtitles" if format in ("srt", "vtt") else format

@@ -59,7 +59,9 @@ def parts(source: str) -> Iterator[Part]:
     places = [*Places(source).found, (len(source), "")]
     for (start, kind), (end, _) in itertools.pairwise(places):
         raw = source[start:end]
-        found += [Part("layout", "")] * bool(NEXT_LINK.match(source, start))
+        if NEXT_LINK.match(source, start):
+            found.append(Part("layout", raw * (kind == "text")))
+            raw *= kind != "text"
         if kind == "text":
             for text in re.split(r"((?<!\s)\s*\n\s*)", raw):
                 soft = [Part("soft", text)]

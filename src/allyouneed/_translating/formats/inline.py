@@ -49,17 +49,18 @@ def with_entities(raw: str) -> Iterator[Part]:
 
 
 def with_code_as_atoms(parts: Iterable[Part]) -> Iterator[Part]:
-    """<code>...</code> is one atom. An unclosed one ends at the layout."""
+    """<code>...</code> is one atom. A footnote's <sup>...</sup> is a point."""
     remaining = iter(parts)
     for part in remaining:
-        tag = re.match(rf"(?i)<({CODE})\b", part.raw)
+        tag = re.match(rf"(?i)<({CODE}|sup)\b", part.raw)
         if tag and part.kind == "open":
             raw = part.raw
             for part in remaining:
                 raw += part.raw
                 if part.kind == "layout" or part.raw[2:-1] == tag[1]:
                     break
-            part = Part("layout" if part.kind == "layout" else "atom", raw)
+            kind: Kind = "point" if tag[1] == "sup" else "atom"
+            part = Part("layout" if part.kind == "layout" else kind, raw)
         yield part
 
 

@@ -13,8 +13,9 @@ from .inline import tag_part, with_entities
 CUE = re.compile(
     r"(?m)^ *[\d:.,]+ *--> *[\d:.,]+.*\n((?:(?!\d+ *\n.*-->).*\S.*\n?)*)"
 )
+# A dash or a voice begins another speaker's words, and a bracket a sound.
 MARKUP = re.compile(
-    r"(?P<speaker>(?:^|\n)(?:[-–—] *|(?=<v[ .])))|(?P<newline>\n)"
+    r"(?P<speaker>(?:^|\n)(?:(?:<\w+>)*[-–—] *|(?=<v[ .]|[\[(♪])))|(?P<newline>\n)"
     r"|(?P<tag><[/\w][^<>\n]*>|\{\\[^}\n]*\})|.[^\n<{]*"
 )
 

@@ -78,7 +78,7 @@ def paragraph(lines: list[str]) -> Iterator[Part]:
 def parts(text: str, paragraphs: bool) -> Iterator[Part]:
     """Without `paragraphs`, each line is taken whole, as it is."""
     lines = [
-        line.rstrip(" \r") if line.strip() else "" for line in text.split("\n")
+        line.rstrip(" ") if line.strip() else "" for line in text.split("\n")
     ]
     joins = (
         continued(lines) if paragraphs and lines[1:] else [False] * len(lines)
