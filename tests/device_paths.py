@@ -32,7 +32,7 @@ from allyouneed.recipe import load_recipe
 
 SAVED = Path(__file__).parent / "formats/1"
 PAIRS = toy.pairs(24)
-LINES = ["The owl has 48213 mice. It sleeps.", "THE CAT RUNS."]
+LINES = ["The owl has 48213 mice. It sleeps.", "THE <b>CAT</b> RUNS."]
 IDS = [[5, 6, 7, 8, 3], [9, 10, 3]]
 
 
@@ -65,6 +65,8 @@ def translating(device, folder):
     translator = Translator.load(SAVED / "trained/model", device)
     translator.save(folder / "saved", half=True)
     export_ctranslate2(translator, folder / "exported")
+    (folder / "a.md").write_text(LINES[1])
+    translator.translate_file(folder / "a.md", folder / "b.md")
     return (
         using(translator),
         evaluate(translator, PAIRS[:2], beam=1).chrf,

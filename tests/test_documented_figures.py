@@ -125,11 +125,18 @@ def test_the_manual_quotes_the_sizes_and_the_cost_of_preparing():
         assert f"| {run['text_mb']:,} MB | {' | '.join(costs)} |" in page
 
 
-def test_the_manual_quotes_the_repairs_and_the_fine_tuning():
-    page = (ROOT / "book/manual/command-line.md").read_text(encoding="utf-8")
-    repairs = result("repairs")
-    for name, off in repairs["off"].items():
-        assert f"| {off:.1f} | {repairs['on'][name]:.1f} |" in page
+def test_the_manual_quotes_the_layouts_and_the_repairs():
+    page = (ROOT / "book/manual/documents.md").read_text(encoding="utf-8")
+    layouts = result("layouts")
+    for name, on in layouts["on"].items():
+        assert f"| {name} | {layouts['off'][name]:.1f} | {on:.1f} |" in page
+    models = [result(f"repairs/{n}")["repairs"] for n in ("bundled", "t5-small")]
+    for step in models[0]:
+        counts = ("{better} : {worse}".format(**m[step]) for m in models)
+        assert f"| {step[0].upper()}{step[1:]} | {' | '.join(counts)} |" in page
+
+
+def test_the_manual_quotes_the_fine_tuning():
     page = (ROOT / "book/manual/own-text.md").read_text(encoding="utf-8")
     for run in result("fine-tuning")["runs"]:
         for test in run["news"], run["captions"]:

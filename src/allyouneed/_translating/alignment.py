@@ -34,7 +34,8 @@ class Alignment(NamedTuple):
         shares: np.ndarray = self.weights @ ((ends > start) & (starts < end))
         is_sure = self.is_word | (shares > 0.99)
         shares[~is_sure] /= 3
-        return shares - 0.5
+        shares -= 0.5
+        return shares
 
 
 def membership(
