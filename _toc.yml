@@ -61,6 +61,7 @@ parts:
       - file: book/manual/documents
       - file: book/manual/own-text
       - file: book/manual/python
+      - file: book/manual/looking-inside
       - file: book/manual/own-model
       - file: book/manual/published-translators
       - file: book/manual/descendants

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from allyouneed._data.packing import DATA
 from allyouneed._run.checkpoint import Checkpoint
 from allyouneed._run.guard import CHECKPOINT
-from allyouneed._run.packing import DATA
 from allyouneed._run.plan import make_plan
 from allyouneed.batching import endless_groups
 from allyouneed.files import read_parallel

@@ -26,7 +26,7 @@ from allyouneed._run.team import Team
 from allyouneed.architectures import build_model
 from allyouneed.batching import Example, pad
 from allyouneed.cli import main
-from allyouneed.explain import explain
+from allyouneed.explain import explain, without_heads
 from allyouneed.export import export_ctranslate2, export_transformers
 from allyouneed.recipe import load_recipe
 
@@ -67,7 +67,11 @@ def translating(device, folder):
     export_ctranslate2(translator, folder / "exported")
     (folder / "a.md").write_text(LINES[1])
     translator.translate_file(folder / "a.md", folder / "b.md")
+    off = {"decoder.layers.0.cross_attention": [1]}
+    with without_heads(translator.model, off):
+        ablated = translator.score(PAIRS[:2])
     return (
+        ablated,
         using(translator),
         evaluate(translator, PAIRS[:2], beam=1).chrf,
         explain(LINES[1], translator).sentences[0]["translation"],

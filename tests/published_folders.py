@@ -135,6 +135,8 @@ def save_marian(folder, layout):
     }
     model = random_reference("MarianMTModel", **options | layout.options)
     lively(model, model.model.decoder.layers[-1].final_layer_norm)
+    if not model.config.tie_word_embeddings:  # so that it heeds its input
+        model.model.decoder.embed_tokens.weight.data.normal_(std=10)
     model.final_logits_bias.normal_(std=0.1)
     model.generation_config.update(bad_words_ids=[[pad]], num_beams=3)
     (model.half() if layout.half else model).save_pretrained(folder)

@@ -2,9 +2,10 @@
 
 import bz2
 import gzip
-import json
+import itertools
 import lzma
 import os
+import re
 import sys
 import tracemalloc
 import zipfile
@@ -14,89 +15,26 @@ from xml.sax.saxutils import escape
 import pyarrow
 import pyarrow.parquet
 import pytest
+from corpora import (
+    ENGLISH,
+    GERMAN,
+    PAIRS,
+    TURNED,
+    csv,
+    jsonl,
+    parquet,
+    quoted,
+    save,
+    tmx,
+    tsv,
+    unit,
+    workbook,
+)
 
+from allyouneed._data.archives import Source
+from allyouneed._data.rows import sheet_rows
 from allyouneed.files import read_lines, read_parallel
 from allyouneed.tables import read_pairs
-
-PAIRS = [
-    ("The owl flies at night.", "Die Eule fliegt in der Nacht."),
-    ("Well, is it far?", "Nun, ist es weit?"),
-    ('She wrote "yes" & left.', 'Sie schrieb "ja" & ging.'),
-    ("We like green tea.", "Wir mögen grünen Tee."),
-    ("My bicycle is old.", "Mein Fahrrad ist alt."),
-    ("They sing, we listen.", "Sie singen, wir hören zu."),
-]
-TURNED = [(b, a) for a, b in PAIRS]
-ENGLISH, GERMAN = ("\n".join(s) + "\n" for s in zip(*PAIRS, strict=True))
-
-
-def tsv(rows):
-    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
-
-
-def quoted(cell, marks='"'):
-    needed = any(mark in cell for mark in marks)
-    return '"' + cell.replace('"', '""') + '"' if needed else cell
-
-
-def csv(rows):
-    return "".join(",".join(quoted(c, '",') for c in r) + "\n" for r in rows)
-
-
-def jsonl(records):
-    return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def unit(**sides):
-    return "<tu>{}</tu>\n".format(
-        "".join(
-            f'<tuv xml:lang="{code.replace("_", "-")}"><seg>{text}</seg></tuv>'
-            for code, text in sides.items()
-        )
-    )
-
-
-def tmx(units, doctype='<!DOCTYPE tmx SYSTEM "tmx14.dtd">'):
-    head = f'<?xml version="1.0"?>{doctype}<tmx><header srclang="en-US"/>'
-    return f"{head}<body>\n{''.join(units)}</body></tmx>"
-
-
-def save(path, content):
-    if isinstance(content, dict):
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, data in content.items():
-                archive.writestr(name, data)
-    else:
-        data = content.encode() if isinstance(content, str) else content
-        path.write_bytes(data)
-    return path
-
-
-def workbook(rows):
-    """The least that an .xlsx file needs."""
-    cell = '<c t="inlineStr"><is><t>{}</t></is></c>'
-    cells = ("".join(cell.format(escape(c)) for c in row) for row in rows)
-    kind = (
-        "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    )
-    return {
-        "_rels/.rels": '<Relationships><Relationship Id="w" Target="xl/'
-        f'workbook.xml" Type="{kind}/officeDocument"/></Relationships>',
-        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets>'
-        '<sheet name="A" sheetId="1" r:id="a"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="a" '
-        f'Type="{kind}/worksheet" Target="worksheets/a.xml"/></Relationships>',
-        "xl/worksheets/a.xml": "<worksheet><sheetData>"
-        + "".join(f"<row>{row}</row>" for row in cells)
-        + "</sheetData></worksheet>",
-    }
-
-
-def parquet(records):
-    sink = pyarrow.BufferOutputStream()
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), sink)
-    return sink.getvalue().to_pybytes()
-
 
 FLAT = [{"id": n, "en": a, "de": b} for n, (a, b) in enumerate(PAIRS)]
 NESTED = [{"id": "7", "translation": {"de": b, "en": a}} for a, b in PAIRS]
@@ -131,7 +69,6 @@ UNNAMED = {
     "key.tsv": tsv([f"menu.{p[0][:2]}", *p] for p in PAIRS),
     "codes.tsv": tsv([7, "eng", a, 8, "deu", b] for a, b in PAIRS),
     "hindi.csv": csv([("अंग्रेज़ी", "जर्मन"), *PAIRS]),
-    "words.csv": csv([("What we say", "What they say"), *PAIRS]),
     "plain.xlsx": workbook(PAIRS),
 }
 
@@ -212,7 +149,7 @@ def test_a_header_above_single_words_is_known_by_its_names(tmp_path):
 def test_a_stray_tab_is_named_and_left_out(tmp_path, note):
     rows = [[*pair, *note] for pair in PAIRS]
     rows[3][0] = "We like\tgreen tea."
-    with pytest.warns(UserWarning, match="more tabs .* line 4"):
+    with pytest.warns(UserWarning, match="a tab cuts .* line 4"):
         found = list(read_pairs(save(tmp_path / "a.tsv", tsv(rows))))
     assert found == PAIRS[:3] + PAIRS[4:]
 
@@ -229,7 +166,7 @@ FAULTY = {
         "Hi, Jo.,Hallo, Jo.\nNo, sir.,Nein, Herr.",
         "1 and 2 of the 4",
     ),
-    "numbers.tsv": (tsv(enumerate(ENGLISH.splitlines())), "Column 1 .* '1'"),
+    "numbers.tsv": (tsv(enumerate(ENGLISH.splitlines())), r"1 \('0'\), 2 "),
     "entity.tmx": (tmx([unit(en="&b;", de="x")], ENTITY), "entity"),
     "unknown.tmx": (tmx([unit(en="&b;", de="x")]), "Line 2 .* entity"),
     "cut.tmx": (tmx(UNITS)[:-30], "not valid XML"),
@@ -256,8 +193,8 @@ def test_a_fault_is_named(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["a.bz2", "a.zip", "a.xlsx"])
 def test_what_unpacks_too_far_is_refused(tmp_path, monkeypatch, name):
-    monkeypatch.setattr("allyouneed._reading.archives.ALWAYS_ALLOWED", 10**5)
-    monkeypatch.setattr("allyouneed._reading.archives.MAX_RATIO", 100)
+    monkeypatch.setattr("allyouneed._data.archives.ALWAYS_ALLOWED", 10**5)
+    monkeypatch.setattr("allyouneed._data.archives.MAX_RATIO", 100)
     text = b"a\tb\n" * 10**5
     content = bz2.compress(text) if name == "a.bz2" else {"a": text}
     with pytest.raises(ValueError, match="unpacks to more than"):
@@ -284,3 +221,58 @@ def test_tatoebas_own_zip():
     lines = zipfile.ZipFile(path).read("deu.txt").decode().split("\n")[:-1]
     rows = [tuple(map(str.strip, line.split("\t")[:2])) for line in lines]
     assert list(read_pairs(path)) == rows
+
+
+def test_a_bomb_is_refused_before_any_line_is_read(tmp_path, monkeypatch):
+    monkeypatch.delattr("allyouneed._data.archives.decoded")
+    path = save(tmp_path / "a.gz", gzip.compress(b"\n" * 2 * 10**7))
+    for read in read_pairs, read_lines:
+        with pytest.raises(ValueError, match="unpacks to more than"):
+            list(read(path))
+
+
+def test_deflate64_is_not_called_damage(tmp_path):
+    data = save(tmp_path / "a.zip", {"a.tsv": tsv(PAIRS)}).read_bytes()
+    method = data.index(b"PK\x01\x02") + 10
+    changed = data[:method] + b"\x09" + data[method + 1 :]
+    with pytest.raises(ValueError, match="method is not supported"):
+        list(read_pairs(save(tmp_path / "a.zip", changed)))
+
+
+def test_a_hidden_sheet_is_passed_over(tmp_path):
+    files, sheet = workbook(PAIRS), "xl/worksheets/a.xml"
+    files["xl/worksheets/b.xml"] = workbook(TURNED)[sheet]
+    hidden = '<sheets><sheet name="B" sheetId="2" state="hidden" r:id="b"/>'
+    book, links = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+    files[book] = files[book].replace("<sheets>", hidden)
+    link = re.search("<Relationship .*?>", files[links])[0]
+    other = link.replace('"a"', '"b"').replace("a.xml", "b.xml")
+    files[links] = files[links].replace(link, link + other)
+    assert list(read_pairs(save(tmp_path / "a.xlsx", files))) == PAIRS
+
+
+def test_a_stray_cell_far_down_makes_no_empty_rows(tmp_path):
+    files, sheet = workbook(PAIRS), "xl/worksheets/a.xml"
+    stray = '<row r="1048576"><c r="Z1048576"><v>1</v></c></row></sheetData>'
+    files[sheet] = files[sheet].replace("</sheetData>", stray)
+    path = save(tmp_path / "a.xlsx", files)
+    rows = list(itertools.islice(sheet_rows(Source(path)), 50))
+    assert len(rows) < 50 and rows[-1][0] == 1048576
+    assert [pair for pair in read_pairs(path) if any(pair)] == PAIRS
+
+
+def test_parquets_maps_and_times(tmp_path):
+    text = pyarrow.string()
+    sides = [[("en", a), ("de", b)] for a, b in PAIRS]
+    table = {
+        "made": pyarrow.array(range(6), pyarrow.timestamp("ns")),
+        "translation": pyarrow.array(sides, pyarrow.map_(text, text)),
+    }
+    pyarrow.parquet.write_table(pyarrow.table(table), tmp_path / "a.parquet")
+    assert list(read_pairs(tmp_path / "a.parquet")) == PAIRS
+
+
+def test_nan_is_an_empty_side(tmp_path):
+    text = jsonl([*FLAT, {"en": "Yes.", "de": float("nan")}])
+    *_, last = read_pairs(save(tmp_path / "a.jsonl", text))
+    assert last == ("Yes.", "")

@@ -254,31 +254,58 @@ def test_a_download_that_is_cut_short_gets_one_message(monkeypatch):
         from_pretrained("some/model")
 
 
-def test_the_hub_is_asked_only_for_what_is_needed(
-    saved, tmp_path, monkeypatch, caplog
-):
-    asked = []
+@pytest.fixture
+def hub(saved, tmp_path, monkeypatch):
+    """One model on a pretended hub, which notes what is asked of it."""
+    hub = SimpleNamespace(asked=[], requests=0, is_cached=False)
+    hub.sizes = {"config.json": 900, "model.safetensors": 250e6}
+    hub.sizes |= {"pytorch_model.bin": 250e6, "tf_model.h5": 250e6}
 
-    def download(name, allow_patterns, dry_run=False, **_):
+    def info(name, timeout, **_):
+        hub.requests += 1
         if name != "someone/tiny":
             raise OSError("404")
-        asked.extend(allow_patterns)
-        size = 250e6 if "model.safetensors" in allow_patterns else 900
-        planned = SimpleNamespace(file_size=size, will_download=True)
-        return [planned] if dry_run else str(tmp_path)
+        files = hub.sizes.items()
+        return SimpleNamespace(
+            siblings=[SimpleNamespace(rfilename=f, size=n) for f, n in files]
+        )
+
+    def download(name, allow_patterns, local_files_only=False, **_):
+        if local_files_only and not hub.is_cached:
+            raise FileNotFoundError(name)
+        if not local_files_only:
+            hub.asked.append(set(allow_patterns) & hub.sizes.keys())
+        return str(tmp_path)
 
     saved(GPT2)
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    monkeypatch.setattr("huggingface_hub.model_info", info)
+    return hub
+
+
+def test_a_cached_model_needs_no_request(hub):
+    hub.is_cached = True
+    from_pretrained("someone/tiny")
+    assert not hub.requests and not hub.asked
+
+
+def test_no_file_is_asked_for_that_the_hub_lacks(hub):
+    del hub.sizes["model.safetensors"]
+    from_pretrained("someone/tiny")
+    assert all(hub.asked) and hub.asked[-1] == {"pytorch_model.bin"}
+
+
+def test_the_hub_is_asked_only_for_what_is_needed(hub, tmp_path, caplog):
     caplog.set_level("INFO", "allyouneed.downloads")
     from_pretrained("someone/tiny")
-    assert {Path(file).suffix for file in asked} == {".json", ".safetensors"}
+    assert set().union(*hub.asked) == {"config.json", "model.safetensors"}
     assert caplog.messages == ["Downloading 250 MB of someone/tiny, once."]
 
-    asked.clear()
+    hub.asked.clear()
     edit_config(tmp_path, model_type="llama")
     with pytest.raises(ValueError, match="llama"):
         from_pretrained("someone/tiny")
-    assert not any("safetensors" in file for file in asked)
+    assert hub.asked == [{"config.json"}]
 
     with pytest.raises(OSError, match="no folder 'someone/else'"):
         from_pretrained("someone/else")

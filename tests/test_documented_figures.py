@@ -18,21 +18,43 @@ ROOT = Path(__file__).parents[1]
 CARD = "book/manual/bundled-model.md"
 
 
-@pytest.mark.parametrize(
-    ("page", "name", "key"),
-    [
-        ("README.md", "default", "test"),
-        ("README.md", "record", "test"),
-        ("README.md", "ten-minutes", "test"),
-        ("README.md", "an-hour", "test"),
-        ("README.md", "bundled-scores", "multi30k_test"),
-        (CARD, "bundled-scores", "multi30k_test"),
-        (CARD, "bundled-scores", "tatoeba_test"),
-    ],
-)
-def test_a_page_quotes_the_measured_bleu(page, name, key):
-    bleu = f"{result(name)[key]['bleu']:.1f}"
-    assert bleu in (ROOT / page).read_text(encoding="utf-8")
+def bleu(name, key="test"):
+    return result(name)[key]["bleu"]
+
+
+def raced(model):
+    runs = (result(f"grid/{model}-converged-{seed}") for seed in (0, 1))
+    return sum(run["bleu"] for run in runs) / 2
+
+
+BUNDLED = bleu("bundled-scores", "multi30k_test")
+# With the words around each, so that a figure in another's place fails.
+QUOTED = {
+    "README.md": {
+        "scores {} after 1,000 steps": bleu("default"),
+        "`record` (2.3M) scores {}": bleu("record"),
+        "`minute` {} ±": result("gpu")["minute"]["test"]["bleu"],
+        "ten minutes of one core score {}": bleu("ten-minutes"),
+        "an hour scores {}": bleu("an-hour"),
+        "names and numbers, scores {}": BUNDLED,
+        "the Transformer scores {} validation": raced("baseline"),
+        "ConvS2S {}": raced("convs2s"),
+        "the recurrent model {}": raced("rnn"),
+        "T5-small scores {}": result("newstest/t5-small")["bleu"],
+        "T5-base {}": result("newstest/t5-base")["bleu"],
+    },
+    CARD: {
+        "| Multi30k 2016 | {}": BUNDLED,
+        "their translations | {}": bleu("bundled-scores", "tatoeba_test"),
+    },
+}
+
+
+@pytest.mark.parametrize("page", QUOTED)
+def test_a_page_quotes_the_measured_bleu(page):
+    text = " ".join((ROOT / page).read_text(encoding="utf-8").split())
+    for words, figure in QUOTED[page].items():
+        assert words.format(f"{figure:.1f}") in text
 
 
 def test_the_readme_quotes_the_gpus_run_and_the_bundled_model():
@@ -72,26 +94,14 @@ def test_the_record_model_scores_what_is_recorded(cli):
     assert recorded["recipe"] == now
 
 
-@pytest.mark.parametrize("model", ["baseline", "rnn", "convs2s"])
-def test_the_readme_quotes_the_long_race(model):
-    runs = (result(f"grid/{model}-converged-{seed}") for seed in (0, 1))
-    bleu = sum(run["bleu"] for run in runs) / 2
-    assert f"{bleu:.1f}" in (ROOT / "README.md").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("model", ["t5-small", "t5-base"])
-def test_the_readme_quotes_the_papers_test_set(model):
-    bleu = result(f"newstest/{model}")["bleu"]
-    assert f" {bleu:.1f}" in (ROOT / "README.md").read_text(encoding="utf-8")
-
-
 def test_the_manual_quotes_the_exports_speed_and_bleu():
     page = (ROOT / "book/manual/command-line.md").read_text(encoding="utf-8")
     found = result("benchmark-decoding")
-    for engine, bleu in found["bleu"].items():
+    names = "This package", "CTranslate2, float32", "CTranslate2, int8"
+    for name, (engine, bleu) in zip(names, found["bleu"].items(), strict=True):
         speed = found["batches"][engine]["median"]
         alone = 1000 / found["one_sentence"][engine]["median"]
-        assert f"| {speed:.0f} | {alone:.0f} | {bleu:.1f} |" in page
+        assert f"| {name} | {speed:.0f} | {alone:.0f} | {bleu:.1f} |" in page
 
 
 def test_the_card_quotes_what_the_bundled_model_writes():
@@ -115,8 +125,8 @@ def test_the_card_quotes_what_the_bundled_model_keeps():
 
 def test_the_manual_quotes_the_sizes_and_the_cost_of_preparing():
     page = (ROOT / "book/manual/own-text.md").read_text(encoding="utf-8")
-    for _, vocabulary, dropout, steps in SIZES:
-        assert f"| {vocabulary:,} | {dropout:g} | {steps:,} |" in page
+    rows = (f"| {size[1]:,} | {size[2]:g} | {size[3]:,} |" for size in SIZES)
+    assert re.search(".*\n.*".join(map(re.escape, rows)), page)
     for run in result("scale")["runs"]:
         costs = (
             f"{c['processor_seconds']:.0f} s | {c['peak_memory_mb']:,} MB"
@@ -130,14 +140,28 @@ def test_the_manual_quotes_the_layouts_and_the_repairs():
     layouts = result("layouts")
     for name, on in layouts["on"].items():
         assert f"| {name} | {layouts['off'][name]:.1f} | {on:.1f} |" in page
-    models = [result(f"repairs/{n}")["repairs"] for n in ("bundled", "t5-small")]
+    models = [
+        result(f"repairs/{n}")["repairs"] for n in ("bundled", "t5-small")
+    ]
     for step in models[0]:
         counts = ("{better} : {worse}".format(**m[step]) for m in models)
-        assert f"| {step[0].upper()}{step[1:]} | {' | '.join(counts)} |" in page
+        assert (
+            f"| {step[0].upper()}{step[1:]} | {' | '.join(counts)} |" in page
+        )
 
 
 def test_the_manual_quotes_the_fine_tuning():
     page = (ROOT / "book/manual/own-text.md").read_text(encoding="utf-8")
     for run in result("fine-tuning")["runs"]:
-        for test in run["news"], run["captions"]:
-            assert f"| {test['bleu']:.1f}, {test['chrf']:.1f} |" in page
+        tests = (run.get(key) for key in ("validation", "news", "captions"))
+        cells = (
+            "{bleu:.1f}, {chrf:.1f}".format(**t) if t else "" for t in tests
+        )
+        assert f"| {run['pairs']:,} | {' | '.join(cells)} |" in page
+
+
+def test_the_manual_quotes_the_simulated_comparisons():
+    page = (ROOT / "book/manual/command-line.md").read_text(encoding="utf-8")
+    row = "| {gap:g} | {seeds[0]} | {spread:g} | {sentences} | {percent}% |"
+    for case in result("significance")["cases"]:
+        assert row.format(**case) in page

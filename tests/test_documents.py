@@ -14,7 +14,7 @@ import torch
 
 from allyouneed import Translator, toy
 from allyouneed._commands.streaming import as_they_arrive
-from allyouneed._reading.lines import decoded
+from allyouneed._data.lines import decoded
 from allyouneed._translating.limits import batches
 from allyouneed.reports import evaluate
 from allyouneed.search import Hypothesis

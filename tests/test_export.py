@@ -116,7 +116,8 @@ def test_the_bundled_model_translates_the_same_in_the_engine(tmp_path):
 
     ours = translator.translate(sentences, beam=1)
     assert list(through()) == ours
-    assert score(list(through(compute_type="int8")), ours).chrf > 50
+    # Rounding to eight bits may tip a close choice, but few are close.
+    assert score(list(through(compute_type="int8")), ours).chrf > 95
 
 
 def test_an_unknown_format_is_refused(cli, tmp_path):

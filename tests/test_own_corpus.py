@@ -55,7 +55,7 @@ def test_a_source_is_held_out_with_all_its_translations(tmp_path, pairs):
 
 
 def test_holding_out_reaches_beyond_the_sample(tmp_path, monkeypatch):
-    monkeypatch.setattr("allyouneed._run.audit.SAMPLE", 500)
+    monkeypatch.setattr("allyouneed._data.audit.SAMPLE", 500)
     data = make_plan(tmp_path, toy.pairs(1000) * 3).data
     learned = {data.tokenizer.decode(e.source) for e in data.examples}
     assert len(learned) == 1000 - len(data.validation) < 1000

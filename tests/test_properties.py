@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from allyouneed import ModelConfig, Tokenizer, Transformer, search, toy
 from allyouneed._book.checks import randomize
-from allyouneed._reading.lines import decoded
-from allyouneed._run.packing import Packed
+from allyouneed._data.lines import decoded
+from allyouneed._data.packing import TokenArrays
 from allyouneed.batching import Example, encode_pairs, group_by_length, pad
 from allyouneed.search import beam_search
 from allyouneed.tokenizer import BOS, EOS, PAD, UNK, normalize
@@ -31,7 +31,7 @@ def test_no_character_is_lost(text):
 @example([("a \u0301b", "▁ \x1f a\xa0b")])
 def test_packing_word_by_word_gives_the_tokens_of_the_sentence(pairs):
     examples, _ = encode_pairs(pairs, TOKENIZER, 10**6)
-    assert list(Packed.encode(pairs, TOKENIZER)) == examples
+    assert list(TokenArrays.encode(pairs, TOKENIZER)) == examples
 
 
 @given(st.lists(st.integers(0, len(TOKENIZER) - 1)))

@@ -1,6 +1,7 @@
 """Marian and T5 as translators, against transformers on tiny random models."""
 
 import json
+import os
 import shutil
 import sys
 import warnings
@@ -22,12 +23,14 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 from allyouneed import Recipe, Translator, train
-from allyouneed._run.packing import Packed
+from allyouneed._data.packing import TokenArrays
+from allyouneed._published.growing import grown_model, with_characters
 from allyouneed._support.opening import is_published
 from allyouneed._translating.job import Job
+from allyouneed.architectures import build_model
 from allyouneed.batching import Batch, encode_pairs
 from allyouneed.descendants import from_pretrained
-from allyouneed.explain import explain
+from allyouneed.explain import explain, without_heads
 from allyouneed.export import export_transformers
 from allyouneed.search import Hypothesis, beam_search
 from allyouneed.tokenizer import BOS, EOS, PAD, UNK
@@ -98,7 +101,7 @@ def assert_same_greedy_tokens(translator, folder, name, **rules):
         assert (
             translator.tokenizer.target.decode(plain).split() == text.split()
         )
-    assert len({token for h in found for token in h.tokens[:12]}) > 1
+    assert len({token for h in found for token in h.tokens[:12]}) > 2
 
 
 @pytest.mark.parametrize("name", MARIAN)
@@ -226,7 +229,7 @@ def test_all_that_a_translator_does_works(load, tmp_path, name):
 def test_a_corpus_is_encoded_as_a_sentence_is(load, name):
     tokenizer = load(name).tokenizer
     pairs = [*SOME, ("", "Hund"), ("the ☃ </s>", "der ☃")]
-    packed = Packed.encode(pairs, tokenizer)
+    packed = TokenArrays.encode(pairs, tokenizer)
     assert list(packed) == encode_pairs(pairs, tokenizer, 99)[0]
     assert packed[4].source == [EOS]
     assert packed[5].source.count(EOS) == 1
@@ -396,14 +399,103 @@ def test_an_accent_that_the_vocabulary_lacks_is_put_back(load, monkeypatch):
     assert found == ["Erdoğan sieht."]
 
 
-def test_targets_that_cannot_be_spelled_are_counted_or_refused(
-    load, tmp_path, caplog
+@pytest.mark.parametrize("name", EVERY)
+def test_fine_tuning_learns_the_characters_that_are_lacking(
+    load, tmp_path, caplog, monkeypatch, name
 ):
-    odd = [(source, f"{target} ☃") for source, target in PAIRS[20:40]]
-    train(PAIRS[:20] + odd[:3], tmp_path / "few", init=load("t5"), steps=1)
-    assert "3 left out, with a target that the vocabulary" in caplog.text
-    with pytest.raises(ValueError, match="can't spell 20 of the 20"):
-        train(odd, tmp_path / "all", init=load("t5"), steps=1)
+    # A random model's chrF is noise, so the run's last step is always kept.
+    wins = "allyouneed._run.validation.is_a_narrow_win"
+    monkeypatch.setattr(wins, lambda *_: True)
+    start = load(name)
+    odd = [(f"{source} £", f"{target} € œï") for source, target in PAIRS[:12]]
+    recipe = Recipe(
+        steps=8, optimizer="adam", adam_rate=0.01, warmup=1, beam=1
+    )
+    given = {"init": start, "recipe": recipe, "validation": odd[:2]}
+    tuned = train(odd, tmp_path / "run", **given)
+    assert "gains 4 characters" in caplog.text and "left" not in caplog.text
+    source, target = tuned.tokenizer.encode_pair(odd[0])
+    assert UNK not in source + target
+    assert tuned.tokenizer.target.decode(target) == odd[0][1]
+    turned = odd[0][0], f"{PAIRS[0][1]} ï œ€"
+    assert tuned.score(odd[:1]) > tuned.score([turned])
+
+    export_transformers(tuned, tmp_path / "out")
+    _, theirs = in_transformers(tmp_path / "out")
+    ids = theirs(text_target=PAIRS[0][1] + " €").input_ids
+    ours = tuned.tokenizer.target.encode(PAIRS[0][1] + " €") + [EOS]
+    assert ids == [tuned.tokenizer.target.order[i] for i in ours]
+    assert_same_greedy_tokens(tuned, tmp_path / "out", name)
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_new_characters_leave_the_old_logits_alone(load, name):
+    start = load(name)
+    old, model = start.tokenizer, start.model
+    new = with_characters(old, [("£", "€")])
+    config, weights = grown_model(model.config, model.state_dict(), old, new)
+    grown = build_model(config).eval()
+    grown.load_state_dict(weights)
+    words = sorted(old.target.ids)
+
+    def logits(model, tokenizer):
+        batch = Batch.of(encode_pairs(SOME, tokenizer, 99)[0])
+        found = model(batch.source, batch.target_in)
+        return found[..., [tokenizer.target.ids[word] for word in words]]
+
+    assert_close(logits(grown, new), logits(model, old))
+
+
+def test_curly_quotes_are_straightened_for_a_vocabulary_without_them(load):
+    start = load("opus-mt").tokenizer
+    tokenizer = with_characters(start, [("'\"-", "")])
+    curly = tokenizer.encode("The dog’s “cat” – sees.")
+    assert curly == tokenizer.encode('The dog\'s "cat" - sees.')
+    assert UNK not in curly
+
+
+def test_marians_zero_start_row_stays_zero(load, tmp_path):
+    start = load("opus-mt")
+    row = start.model.config.start, slice(start.model.config.d_model)
+    start.model.embedding.weight.data[row] = 0
+    train(PAIRS[:30], tmp_path, init=start, steps=4)
+    saved = load_file(tmp_path / "checkpoint.safetensors")
+    table = saved["model/embedding.weight"]
+    assert (
+        not table[row].any() and (table != start.model.embedding.weight).any()
+    )
+
+
+@pytest.mark.parametrize("file", ["source.spm", "model.safetensors"])
+def test_a_clone_without_git_lfs_is_told_so(cli, folders, tmp_path, file):
+    folder = shutil.copytree(folders("opus-mt"), tmp_path / "hf")
+    (folder / file).write_text("version https://git-lfs.github.com/spec/v1\n")
+    cli("translate", "--model", folder, "A dog.").assert_refused(
+        "git lfs pull"
+    )
+
+
+def test_an_export_replaces_no_folder(load, tmp_path, monkeypatch):
+    """Windows can't, even an empty one."""
+    replace_path = os.replace
+
+    def as_on_windows(old, new):
+        assert not os.path.isdir(new)
+        replace_path(old, new)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    export_transformers(load("t5"), tmp_path)
+    assert (tmp_path / "config.json").exists()
+
+
+def test_heads_are_switched_off(load):
+    translator = load("t5")
+    whole, off = (
+        translator.score(SOME),
+        {"decoder.layers.1.cross_attention": [0]},
+    )
+    with without_heads(translator.model, off):
+        assert translator.score(SOME) != whole
 
 
 def test_both_directions_are_refused(load, tmp_path):
@@ -476,7 +568,7 @@ def test_a_published_model_is_compared_with_ours(cli, folders, run_folder):
     data = run_folder / "pairs.tsv"
     data.write_text("The dog sees.\tDer Hund sieht.\n" * 2)
     models = "--model", folders("t5"), "--against", run_folder
-    assert "Paired" in cli("evaluate", *models, "--pairs", data).out
+    assert "p = " in cli("evaluate", *models, "--pairs", data).out
 
 
 def test_a_saved_tokenizer_that_is_cut_short_is_named(load, tmp_path):

@@ -18,7 +18,8 @@ from allyouneed import (
     Translator,
     toy,
 )
-from allyouneed._run.audit import IN_RUNS, draw_sample, find_faults
+from allyouneed._data.audit import IN_RUNS, draw_sample, find_faults
+from allyouneed._data.packing import DATA, Text, TokenArrays
 from allyouneed._run.checkpoint import (
     Checkpoint,
     gather_tensors,
@@ -26,7 +27,6 @@ from allyouneed._run.checkpoint import (
 )
 from allyouneed._run.guard import LOCK, deferred_signals, locked
 from allyouneed._run.log import Log
-from allyouneed._run.packing import DATA, Packed, Text
 from allyouneed._run.plan import make_plan
 from allyouneed._run.run import Inputs, Length, Run
 from allyouneed._run.sizing import with_shape
@@ -55,7 +55,7 @@ def test_packed_examples_are_the_lists_in_a_quarter_of_the_memory():
     pairs = toy.pairs(2000)
     tokenizer = Tokenizer.train(itertools.chain(*pairs), 600)
     lists, heavy = weighed(lambda: encode_pairs(pairs, tokenizer, 1000)[0])
-    packed, light = weighed(lambda: Packed.encode(pairs, tokenizer))
+    packed, light = weighed(lambda: TokenArrays.encode(pairs, tokenizer))
     streams = [endless_groups(e, 500, seed=0, skip=7) for e in (packed, lists)]
     assert next(streams[0]) == next(streams[1]) and heavy > 4 * light
 

@@ -91,7 +91,7 @@ def test_columns_are_picked_in_any_order(tmp_path):
     assert list(read_pairs(path, columns=["en", "de"])) == PAIRS
     assert list(read_pairs(path, columns=[3, 2])) == PAIRS
     assert list(read_pairs(path)) == [(b, a) for a, b in PAIRS]
-    with pytest.raises(ValueError, match="no header.*id, de, en"):
+    with pytest.raises(ValueError, match="no column fr.*id, de, en"):
         list(read_pairs(path, columns=["en", "fr"]))
     with pytest.raises(ValueError, match="no column 4"):
         list(read_pairs(path, columns=[3, 4]))

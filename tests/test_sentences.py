@@ -129,7 +129,8 @@ def test_the_language_is_the_users_or_the_models(
 
 
 @pytest.mark.parametrize(
-    ("language", "word"), [("de", "en-de"), ("German", "code")]
+    ("language", "word"),
+    [("de", "en-de"), ("German", "en-de"), ("Elvish", "code")],
 )
 def test_a_language_that_the_model_does_not_read_is_refused(
     cli, small_folder, language, word

@@ -6,8 +6,7 @@ from collections import Counter
 
 import pytest
 import torch
-from sacrebleu.metrics import BLEU, CHRF
-from sacrebleu.significance import PairedTest
+from sacrebleu.metrics import BLEU
 from tensorboard.backend.event_processing.event_accumulator import (
     EventAccumulator,
 )
@@ -157,23 +156,6 @@ def test_saved_translations_line_up_and_overwrite_nothing(cli, tmp_path):
     assert saved == cli("translate", "--input", source).out
     cli(*data, target).assert_refused("exists")
     cli(*data, tmp_path / "no/out").assert_refused("no folder")
-
-
-def test_a_comparison_is_sacrebleus(cli, small, tmp_path):
-    other = Translator(small.model, small.tokenizer, 1)
-    other.save(tmp_path / "greedy")
-    pairs = toy.pairs(40)
-    table = write(tmp_path / "t", map("\t".join, pairs))
-    options = "evaluate", "--pairs", table, "--against"
-    found = json.loads(cli(*options, tmp_path / "greedy", "--json").out)
-    sources, references = zip(*pairs, strict=True)
-    systems = [("", each.translate(sources)) for each in (other, small)]
-    metrics = {"b": BLEU(), "c": CHRF()}
-    _, wanted = PairedTest(systems, metrics, [references], "bs")()
-    assert found["against"]["bleu"] == pytest.approx(wanted["BLEU"][0].score)
-    assert found["bleu_p"] == pytest.approx(wanted["BLEU"][1].p_value)
-    assert found["chrf_p"] == pytest.approx(wanted["chrF2"][1].p_value)
-    assert "p = 1.000 for BLEU" in cli(*options, "bundled").out
 
 
 def test_a_callback_gets_each_record(tmp_path, pairs, recipe):

@@ -7,7 +7,7 @@ The model       attention, multihead, embedding, layers, config, model
 Learning        loss, optim, search, evaluation, device, monitor, info
 Beyond          explain, export, long_attention, rivals, descendants
 
-Private: _run has the parts of a training run, _reading the file formats,
+Private: _run has the parts of a training run, _data the readers and the audit,
 _translating the way from a document to its translation, _commands the command
 line, _published the Marian and T5 translators, _support other plumbing, and
 _book the chapters' drawings and checks.

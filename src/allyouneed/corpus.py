@@ -25,7 +25,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
 from . import toy
-from ._support.places import Corpus, placed
+from ._data.places import Corpus, placed
 from ._support.writing import write_atomically
 from .files import Pair, read_parallel
 from .tokenizer import normalize

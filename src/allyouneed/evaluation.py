@@ -6,22 +6,29 @@ a letter count as one; the signature says if that changed anything. Two scores
 are comparable only if they share a test set and a signature.
 """
 
-__all__ = ["References", "Scores", "score", "margins", "paired_bootstrap"]
+__all__ = [
+    "References",
+    "Scores",
+    "score",
+    "margins",
+    "paired_bootstrap",
+    "compare_seeds",
+]
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+import numpy as np
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
-from sacrebleu.significance import PairedTest
 
-from allyouneed._support.references import (
+from ._support.bootstrap import margin, p_value, resampled
+from ._support.references import (
     normalising,
     suitable_tokenizer,
     warn_if_tokenised,
 )
-
 from .tokenizer import normalize
 
 
@@ -85,9 +92,18 @@ def score(
     )
 
 
-def _draws(sentences: int) -> int:
-    """sacreBLEU holds every draw at once, so a large test set gets fewer."""
-    return max(100, min(1000, 5_000_000 // sentences))
+def _resampled(
+    systems: Sequence[Sequence[str]],
+    references: References,
+    tokenize: str | None,
+) -> Iterator[np.ndarray]:
+    """For BLEU and then for chrF, each system's score in each draw."""
+    columns = _columns(references)
+    for metric in _metrics(tokenize, references):
+        texts = (list(map(normalize, system)) for system in systems)
+        counts = [metric._extract_corpus_statistics(t, columns) for t in texts]
+        from_counts = metric._compute_score_from_stats
+        yield resampled(np.array(counts), lambda c, f=from_counts: f(c).score)  # type: ignore[misc]
 
 
 def margins(
@@ -101,12 +117,8 @@ def margins(
     2004). It covers the choice of test sentences, and not the variation
     between training runs.
     """
-    given = list(map(normalize, translations)), _columns(references)
-    bleu, chrf = (
-        metric.corpus_score(*given, n_bootstrap=_draws(len(translations)))._ci
-        for metric in _metrics(tokenize, references)
-    )
-    return float(bleu), float(chrf)
+    bleu, chrf = map(margin, _resampled([translations], references, tokenize))
+    return bleu, chrf
 
 
 def paired_bootstrap(
@@ -120,12 +132,22 @@ def paired_bootstrap(
     Both systems are scored on the same resampled sentences, so this can
     detect a difference that is smaller than either system's margin.
     """
-    both = baseline, translations
-    systems: list[Any] = [("", list(map(normalize, s))) for s in both]
-    metrics = {str(m): m for m in _metrics(tokenize, references)}
-    draws = _draws(len(translations))
-    test = PairedTest(systems, metrics, _columns(references), "bs", draws)
-    results: list[Any] = list(test()[1].values())[1:]  # after the names
-    # Where the two tie, sacreBLEU's count of larger differences can be 0.
-    bleu, chrf = (1.0 if a.score == b.score else b.p_value for a, b in results)
+    return compare_seeds([translations], [baseline], references, tokenize)
+
+
+def compare_seeds(
+    systems: Sequence[Sequence[str]],
+    baselines: Sequence[Sequence[str]],
+    references: References,
+    tokenize: str | None = None,
+) -> tuple[float, float]:
+    """The p-values of the difference in mean BLEU, and in mean chrF.
+
+    Each side has the translations of a model for each seed. The test allows
+    for the choice of seeds as well as of sentences.
+    """
+    bleu, chrf = (
+        p_value(np.split(scores, [len(systems)]), len(references))
+        for scores in _resampled([*systems, *baselines], references, tokenize)
+    )
     return bleu, chrf

@@ -10,15 +10,17 @@ cross-attention are labelled with the token to be written, since the model
 attends to "water" in order to write "Wasser".
 """
 
-__all__ = ["Explorer", "explain"]
+__all__ = ["Explorer", "explain", "without_heads"]
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ._support.explorer_page import framed, save_page
 from ._support.opening import has_published_tokens
@@ -131,3 +133,43 @@ def explain(
             )
         sources.append((text, ids))
     return Explorer([_look(text, ids, translator) for text, ids in sources])
+
+
+def _zeroed(
+    heads: int, off: list[int], _: Any, inputs: tuple[Tensor]
+) -> Tensor:
+    apart = torch.unflatten(inputs[0], -1, (heads, -1)).clone()
+    apart[..., off, :] = 0
+    return apart.flatten(-2)
+
+
+@contextmanager
+def without_heads(
+    model: nn.Module, heads: dict[str, Iterable[int]]
+) -> Iterator[None]:
+    """Within a `with` block, these heads' outputs are zero.
+
+    `heads` is like {"decoder.layers.2.cross_attention": [0, 3]}, counting
+    from 0. The weights are not changed.
+    """
+    found: dict[str, Any] = {
+        name.removeprefix("stacks.").removesuffix(".sublayer"): part
+        for name, part in model.named_modules()
+        if hasattr(part, "heads") and hasattr(part, "output")
+    }
+    with ExitStack() as hooks:
+        for name, chosen in heads.items():
+            if name not in found:
+                raise ValueError(
+                    f"There is no {name}, but {', '.join(found)}."
+                )
+            off, count = list(chosen), found[name].heads
+            if not set(off) <= set(range(count)):
+                raise ValueError(
+                    f"{name} has heads 0 to {count - 1}, not {off}."
+                )
+            hook = partial(_zeroed, count, off)
+            hooks.enter_context(
+                found[name].output.register_forward_pre_hook(hook)
+            )
+        yield

@@ -163,6 +163,8 @@ def _new_export(translator: Translator, out: str | Path) -> Iterator[Path]:
         yield folder
         if terms := "\n".join(translator.info.terms):
             (folder / "TERMS.txt").write_text(f"{terms}\n", encoding="utf-8")
+        if out.exists():
+            out.rmdir()  # Windows can't replace even an empty folder
         folder.replace(out)
 
 

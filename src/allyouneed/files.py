@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ._reading.aligned import aligned
-from ._reading.archives import Source, sources_in
+from ._data.aligned import aligned
+from ._data.archives import Source, sources_in
 
 __all__ = ["Pair", "read_lines", "read_parallel"]
 

@@ -14,11 +14,11 @@ from pathlib import Path
 
 import torch
 
+from ._data.packing import Data
 from ._run.checkpoint import save_checkpoint
 from ._run.ends import begin, end, kept_model, set_up
 from ._run.guard import deferred_signals, locked
 from ._run.log import Log
-from ._run.packing import Data
 from ._run.plan import make_plan
 from ._run.run import Run, length_of
 from ._run.step import Learner, schedule, seed_from

@@ -10,6 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ._data.places import place_of
+from ._data.reading import expect
+from ._support.direction import direction_of
 from ._support.folder import (
     blaming,
     model_folder,
@@ -17,8 +20,11 @@ from ._support.folder import (
     read_model,
     read_tokenizer,
 )
-from ._support.opening import in_languages, is_published, open_published
-from ._support.places import place_of
+from ._support.opening import (
+    in_languages,
+    is_published,
+    open_published,
+)
 from ._support.sampling import Sampler
 from ._support.saving import check_destination, folder_files, write_together
 from ._support.scoring import log_probabilities
@@ -64,6 +70,7 @@ class Translator:
         self.beam = beam
         self.length_penalty = length_penalty
         self.info = ModelInfo()
+        self.name: str | None = None  # that it was loaded by
         # The 99.9th percentiles, in the training data, of the source's length
         # and of target length / (source length + 5). None if unknown.
         self.familiar_length: int | None = None
@@ -92,7 +99,7 @@ class Translator:
         found = in_languages(found, languages)
         model = found.model.to(device).eval()
         translator = cls(model, found.tokenizer)
-        vars(translator).update(vars(found))
+        vars(translator).update(vars(found), name=str(folder or "bundled"))
         return translator
 
     @staticmethod
@@ -295,6 +302,7 @@ class Translator:
         The end token counts. Longer targets score lower, so to filter a corpus
         take the mean `per_token`.
         """
+        expect(pairs, direction_of(vars(self.info)))
         examples, limit = [], self.model.max_length
         for number, pair in enumerate(pairs, start=1):
             if isinstance(pair, str) or len(pair) != 2:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .._support.places import place_of, placed
+from .._data.places import place_of, placed
 from ..files import Pair, read_parallel
 
 
@@ -44,10 +44,19 @@ def own_files(
 
 
 def direction(languages: str | None, model: str | Path | None) -> str | None:
-    """Pairs are read in a published model's direction, unless one is given."""
+    """The given languages, or those that a published model is prompted for."""
     from .._support.opening import published_languages
 
     return languages or published_languages(model)
+
+
+def reading_direction(
+    languages: str | None, *models: str | Path | None
+) -> str | None:
+    """The given languages, or those of the first model that has any."""
+    from .._support.direction import model_direction
+
+    return languages or next(filter(None, map(model_direction, models)), None)
 
 
 def named_corpora(

@@ -50,7 +50,7 @@ Target = Annotated[
 ]
 Pairs = Annotated[
     list[Path] | None,
-    option("FILE", "TSV, CSV, TMX, JSON Lines, Parquet, a sheet or a zip."),
+    option("FILE", "A table, JSON, Parquet, TMX, XLIFF, PO or a zip."),
 ]
 Columns = Annotated[
     str | None,

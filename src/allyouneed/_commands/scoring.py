@@ -13,6 +13,7 @@ from .data import (
     joined,
     named_corpora,
     own_files,
+    reading_direction,
     with_references,
 )
 from .options import (
@@ -39,12 +40,21 @@ SCORES = (
     "BLEU {bleu:.2f} ± {bleu_margin:.2f} ({signature})\n"
     "chrF {chrf:.2f} ± {chrf_margin:.2f}"
 )
-PAIRED = "Paired bootstrap: p = {bleu_p:.3f} for BLEU, {chrf_p:.3f} for chrF."
+PAIRED = (
+    "p = {bleu_p:.3f} for BLEU, {chrf_p:.3f} for chrF, allowing for {over}."
+)
+SPREAD = (
+    "These are the means of {count} models. Their standard deviations are "
+    "{bleu_spread:.2f} BLEU and {chrf_spread:.2f} chrF."
+)
 MARGIN = "± is half of the 95% confidence interval, on {sentences} sentences."
 
 
 def evaluate_command(
-    model: Folder = None,
+    model: Annotated[
+        list[str] | None,
+        option("DIR|NAME", "A model, or one for each seed. Default: bundled."),
+    ] = None,
     corpus: Corpus = None,
     languages: Languages = None,
     source: Source = None,
@@ -71,7 +81,8 @@ def evaluate_command(
         Path | None, option("FILE", "Save the translations in a new file.")
     ] = None,
     against: Annotated[
-        str | None, option("DIR|NAME", "Compare with this model, or bundled.")
+        list[str] | None,
+        option("DIR|NAME", "A model to compare with, or one for each seed."),
     ] = None,
     paragraphs: Annotated[bool | None, SPLIT] = None,
     repair: Annotated[bool | None, REPAIR] = None,
@@ -83,8 +94,10 @@ def evaluate_command(
     """
     check_columns(columns, pairs)
     only_for_data = corpus or not languages
-    languages = direction(languages, model)
-    own = with_references(source, target, pairs, columns, encoding, languages)
+    models: Any = model or [None]
+    languages = direction(languages, models[0])
+    order = reading_direction(languages, *models, *(against or []))
+    own = with_references(source, target, pairs, columns, encoding, order)
     data = joined(named_corpora(corpus, "test", languages) + own)
     set_up(threads, imports)
     from .._support.opening import has_published_tokens, in_languages
@@ -98,22 +111,33 @@ def evaluate_command(
         return in_languages(found, languages)
 
     report = evaluate(
-        load(model),
+        list(map(load, models)),
         data,
         beam=beam,
         tokenize=tokenize,
-        against=load(against) if against else None,
+        against=list(map(load, against)) if against else None,
         output=output,
         paragraphs=paragraphs,
         repair=repair,
     )
     found = asdict(report, dict_factory=figures)
-    lines = [SCORES.format(**found)]
+    lines = described(found)
     if against:
-        lines += [f"Against {against}:", SCORES.format(**found["against"])]
-        lines += [PAIRED.format(**found)]
+        lines += [
+            f"Against {', '.join(against)}:",
+            *described(found["against"]),
+        ]
+        has_seeds = len(models) + len(against) > 2
+        over = "seeds and sentences" if has_seeds else "sentences, not seeds"
+        lines += [PAIRED.format(over=over, **found)]
     lines += [MARGIN.format(**found)]
     print_blocks([[json.dumps(found)] if as_json else lines])
+
+
+def described(found: dict[str, Any]) -> list[str]:
+    count = len(found.get("seeds", ()))
+    forms = [SCORES, SPREAD] if count else [SCORES]
+    return [form.format(count=count, **found) for form in forms]
 
 
 def figures(fields: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -138,7 +162,8 @@ def score_command(
     """Print each pair's log-probability, its source and its target."""
     check_columns(columns, pairs)
     languages = direction(languages, model)
-    own = own_files(source, target, pairs, columns, encoding, languages)
+    order = reading_direction(languages, model)
+    own = own_files(source, target, pairs, columns, encoding, order)
     if not own:
         raise ValueError(
             "Name the data: --source FILE --target FILE, or --pairs FILE."

@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from .data import check_columns, direction, joined, named_corpora, own_files
+from .data import (
+    check_columns,
+    direction,
+    joined,
+    named_corpora,
+    own_files,
+    reading_direction,
+)
 from .options import (
     Columns,
     Corpus,
@@ -77,9 +84,10 @@ def train_command(
     """Train a model, and leave it in a folder."""
     check_columns(columns, pairs, validation_pairs)
     languages = direction(languages, out) or direction(None, init)
-    own = own_files(source, target, pairs, columns, encoding, languages)
+    order = reading_direction(languages, *filter(None, [init, out]))
+    own = own_files(source, target, pairs, columns, encoding, order)
     given = validation_source, validation_target, validation_pairs
-    judged = own_files(*given, columns, encoding, languages)
+    judged = own_files(*given, columns, encoding, order)
     training = joined(named_corpora(corpus, "train", languages) + own)
     if not own and not judged:
         judged = named_corpora(corpus, "validation", languages)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from .._reading.lines import decoded
+from .._data.lines import decoded
 from .._support.writing import new_file, write_atomically
 from .options import (
     REPAIR,

@@ -9,7 +9,13 @@ import torch
 from torch import Tensor
 
 from .._support.shapes import shapes_only
-from ..descendants._files import SETTINGS, Name, fetched, read_json
+from ..descendants._files import (
+    SETTINGS,
+    Name,
+    fetched,
+    read_json,
+    refuse_a_pointer,
+)
 from ..descendants._two_stacks import TwoStacks
 from ..descendants.published import from_pretrained
 from ..info import ModelInfo
@@ -35,8 +41,10 @@ NEVER = -1000.0  # a logit whose probability rounds to zero
 def read_tokenizer(
     folder: Path, options: dict[str, Any]
 ) -> PublishedTokenizer:
-    paths = (folder / name for name in TOKENIZER_FILES)
-    files = {path.name: path.read_bytes() for path in paths if path.is_file()}
+    files = {}
+    for path in filter(Path.is_file, (folder / n for n in TOKENIZER_FILES)):
+        refuse_a_pointer(path)
+        files[path.name] = path.read_bytes()
     rows = [options["vocab_size"]] * 2
     if not options.get("share_encoder_decoder_embeddings", True):
         rows[1] = options["decoder_vocab_size"] or rows[0]
@@ -141,7 +149,7 @@ def small_files(name: Name) -> tuple[PublishedTokenizer, ModelInfo]:
             f"{name} is a model of type {family!r}. Of published models, "
             "only Marian and T5 can translate here."
         )
-    folder = fetched(name, [*TOKENIZER_FILES, "README.md"])
+    folder = fetched(name, [*TOKENIZER_FILES, "README.md"], TOKENIZER_FILES)
     options = {**FAMILIES[family]._defaults, **options}
     tokenizer = read_tokenizer(folder, options)
     if family == "t5":

@@ -76,6 +76,12 @@ class PublishedModel(BaseModel):
         # T5 was trained in bfloat16, and its activations overflow float16.
         self.overflows_float16 = config.family == "t5"
 
+    def before_update(self) -> None:
+        """OPUS-MT starts from a row of zeros, and CTranslate2 relies on that."""
+        table = getattr(self, self.config.target_table).weight
+        row = self.config.start, slice(self.config.d_model)
+        table.grad[row] *= table[row].any()
+
     def vectors(self, tokens: Tensor, table: str) -> Tensor:
         rows = functional.embedding(tokens, getattr(self, table).weight)
         return rows[..., : self.config.d_model]

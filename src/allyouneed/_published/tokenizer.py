@@ -15,6 +15,9 @@ Split = Callable[[str], list[str]]  # a text into pieces
 Vocabulary = Mapping[str, int]  # from a piece to the checkpoint's id
 OURS = "allyouneed.json"  # in the archive, beside the checkpoint's files
 TAG = re.compile(r">>(\w+)<<")  # names the target language, for Marian
+# OPUS-MT straightens most of these before SentencePiece, so its vocabularies
+# lack them. transformers doesn't, and reads them as unknown.
+STRAIGHT = dict(zip("’‘“”„、–—。", [*'\'\'""",--', ". "], strict=True))
 SPECIAL = re.compile(r"<pad>|</s>|<unk>|<extra_id_\d+>")
 
 
@@ -115,9 +118,22 @@ class Side(Tokenizer):
             n: i for i, n in enumerate(self.names) if self._spellings[i]
         }
         self.names[PAD], self.names[BOS] = "<pad>", "<s>"
+        self.straight = {
+            ord(k): v for k, v in STRAIGHT.items() if k not in self.ids
+        }
 
     def encode(self, text: str) -> list[int]:
-        return [self.ids.get(p, UNK) for p in self.split(normalize(text))]
+        pieces = self.split(normalize(text.translate(self.straight)))
+        # Letters that SentencePiece doesn't know come as one piece.
+        apart = (
+            [p]
+            if p in self.ids
+            or not {*p} <= self.ids.keys()
+            or SPECIAL.fullmatch(p)
+            else p
+            for p in pieces
+        )
+        return [self.ids.get(p, UNK) for each in apart for p in each]
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         return [self.names[int(i)] for i in ids]

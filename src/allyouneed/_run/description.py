@@ -8,13 +8,13 @@ import safetensors.torch
 import torch
 
 from .. import __version__
+from .._data.packing import Data, Text
+from .._data.places import Corpus
 from .._support.opening import has_published_tokens
-from .._support.places import Corpus
 from .._support.saving import weights_of
 from ..architectures import Model
 from ..info import ModelInfo
 from ..translator import Translator
-from .packing import Data, Text
 from .run import Run
 
 

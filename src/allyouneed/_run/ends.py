@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .._data.packing import DATA, Data
 from .._support.folder import FILES, blaming, contents
 from .._support.messages import say
 from .._support.saving import check_rebuildable, write_together
@@ -13,7 +14,6 @@ from ..translator import Translator
 from .checkpoint import restore_tensors, save_checkpoint
 from .guard import CHECKPOINT, resumable
 from .log import Log
-from .packing import DATA, Data
 from .plan import Plan
 from .run import Run
 from .step import Learner, seed_from

@@ -8,6 +8,12 @@ from typing import Any, NamedTuple
 
 import torch
 
+from .._data.audit import AT_RANDOM, IN_RUNS, audit, draw_sample
+from .._data.packing import DATA, Data, Text
+from .._data.reading import expect
+from .._published.growing import grown_model, with_characters
+from .._published.tokenizer import PublishedTokenizer
+from .._support.direction import direction_of
 from .._support.messages import warn
 from .._support.opening import has_published_tokens, in_languages
 from .._support.saving import check_rebuildable, folder_files, weights_of
@@ -17,12 +23,10 @@ from ..info import ModelInfo
 from ..recipe import Recipe
 from ..tokenizer import Tokenizer
 from ..translator import Translator
-from .audit import AT_RANDOM, IN_RUNS, audit, draw_sample
 from .checkpoint import Checkpoint, Tensors
 from .description import checksum, described
 from .growing import grown_tokenizer, grown_weights
 from .guard import CHECKPOINT, has_checkpoint
-from .packing import DATA, Data, Text
 from .run import Inputs, Length, Run
 from .sizing import sized_recipe, tuning_recipe, with_shape
 
@@ -57,6 +61,11 @@ def make_plan(
         check_rebuildable(start.model)
     elif recipe:
         find_architecture(recipe.model)
+    known = (info, start and start.info, saved and saved.run.info)
+    for each, pairs_given in itertools.product(
+        filter(None, known), (pairs, validation)
+    ):
+        expect(pairs_given, direction_of(vars(each)))
     given = None if validation is None else Text(validation, "validation")
     text = Text(pairs, "training")
     judged = given.summary if given else IN_RUNS
@@ -86,16 +95,23 @@ def make_plan(
     sample, sources = draw_sample(text, judged, bool(start))
     weights = files = None
     if start:
-        if has_published_tokens(start):
+        weights = weights_of(start.model, torch.float32)
+        if isinstance(start.tokenizer, PublishedTokenizer):
             start = in_languages(start, info.languages, training=True)
-            tokenizer = start.tokenizer
+            old: Any = start.tokenizer
+            tokenizer: Any = with_characters(
+                old, itertools.chain(text, given or ())
+            )
+            shape: Any
+            shape, weights = grown_model(
+                start.model.config, weights, old, tokenizer
+            )
         else:
             tokenizer = grown_tokenizer(start.tokenizer, sample, text.size)
+            weights = grown_weights(weights, start.tokenizer, tokenizer)
+            shape = replace(start.model.config, vocab_size=len(tokenizer))
         files = folder_files(start)
-        weights = weights_of(start.model, torch.float32)
-        weights = grown_weights(weights, start.tokenizer, tokenizer)
         recipe = recipe or tuning_recipe(text.size, start, tokenizer)
-        shape = replace(start.model.config, vocab_size=len(tokenizer.target))
         recipe = with_shape(recipe, shape)
         if recipe.both_directions and has_published_tokens(start):
             raise ValueError(

@@ -45,7 +45,8 @@ def tuning_recipe(
 ) -> Recipe:
     """Low learning rates, to limit forgetting, unless the vocabulary grew."""
     search = Recipe(beam=start.beam, length_penalty=start.length_penalty)
-    if len(tokenizer) > len(start.tokenizer):
+    is_ours = not isinstance(tokenizer, PublishedTokenizer)
+    if is_ours and len(tokenizer) > len(start.tokenizer):
         sized = sized_recipe(size, [])
         return replace(
             search,

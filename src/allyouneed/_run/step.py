@@ -157,6 +157,8 @@ class Learner:
 def update(learner: Learner, loss: Tensor, rate: float) -> float | None:
     """Update the weights. Return the loss, or None if float16 overflowed."""
     scaler, optimizers = learner.scaler, learner.optimizers
+    if hasattr(learner.model, "before_update"):  # it may hold a weight fixed
+        learner.model.before_update()  # type: ignore[operator]
     for optimizer in optimizers:
         scaler.unscale_(optimizer)
     gradients = [p.grad for p in learner.parameters if p.grad is not None]

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from .._data.packing import Data
 from .._support.messages import say, warn
 from .._support.saving import folder_files, write_together
 from ..batching import Batch, encode_pairs, group_by_length
@@ -19,7 +20,6 @@ from ..loss import Objective
 from ..translator import Translator
 from .description import checksum, completed, usual_lengths
 from .guard import resumable
-from .packing import Data
 from .run import Run
 from .step import Learner
 

@@ -1,25 +1,14 @@
 """What the rules for text need to know about a language."""
 
-import contextlib
 import re
+
+from .._data.languages import language_of
 
 # They write 1,234.5. We take any other language to write 1.234,5.
 DECIMAL_POINT = re.compile(
-    "am|ar|bn|cy|en|fil|ga|gu|he|hi|ja|km|kn|ko|ml|mr|ms|mt|my|ne|pa|si|sw|ta"
+    "am|ar|bn|cy|en|ga|gu|he|hi|ja|km|kn|ko|ml|mr|ms|mt|my|ne|pa|si|sw|ta"
     "|te|th|tl|ur|zh"
 )
-
-
-def language_of(code: str | None) -> str | None:
-    """de for deu, DE or de-DE. None for a group, such as mul or ROMANCE."""
-    if code is None or re.fullmatch("[a-z]{2}", code):
-        return code
-    import langcodes
-
-    with contextlib.suppress(ValueError):
-        found = langcodes.standardize_tag(code, macro=True).partition("-")[0]
-        return found if len(found) == 2 or found == "fil" else None
-    return None
 
 
 def decimal_mark(language: str | None) -> str | None:
@@ -31,7 +20,7 @@ def source_and_target(
 ) -> tuple[str | None, str | None]:
     """From a model's pair, such as en-de, and what the user says of a text."""
     known, target = map(language_of, pair.split("-") if pair else [None] * 2)
-    if source and not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", source):
+    if source and not (language_of(source) or len(source) == 3):
         raise ValueError(f"Name the language by a code like de, not {source}.")
     if source and known and language_of(source) != known:
         raise ValueError(

@@ -1,5 +1,7 @@
 """Finds, downloads and reads the files of a checkpoint of transformers."""
 
+import contextlib
+import fnmatch
 import json
 import os
 import pickle
@@ -18,18 +20,26 @@ from .._support.messages import downloads
 Name = str | os.PathLike[str]
 SETTINGS = ["config.json", "generation_config.json"]
 WEIGHTS = "model.safetensors", "pytorch_model.bin"  # in order of preference
+TIMEOUT = 20  # seconds
 EXTRA = "the extra `descendants`: pip install 'allyouneed[descendants]'"
 
 
-def fetched(name: Name, files: Sequence[str]) -> Path:
-    """The folder of that name, or a copy of these files from the hub."""
+def fetched(
+    name: Name, files: Sequence[str], needed: Sequence[str] = ("config.json",)
+) -> Path:
+    """The folder of that name, or a copy of these files from the hub.
+
+    The hub isn't asked if its cache has one of the `needed` files.
+    """
     folder = Path(name).expanduser()
     if folder.is_dir():
         return folder
     if not isinstance(name, str) or not re.fullmatch(r"\w[^/]*/?[^/]+", name):
         raise FileNotFoundError(f"There is no folder {str(name)!r}.")
     try:
-        return downloaded(name, list(files))
+        return cached(name, list(files), needed) or downloaded(
+            name, list(files)
+        )
     except ImportError as error:
         raise ModuleNotFoundError(
             f"There is no folder {name!r}. To download a model of that name, "
@@ -43,8 +53,25 @@ def fetched(name: Name, files: Sequence[str]) -> Path:
         ) from error
 
 
-def downloaded(name: str, files: list[str]) -> Path:
+def without(files: list[str], weights: str) -> list[str]:
+    return [file for file in files if file not in forms_of(weights)]
+
+
+def cached(name: str, files: list[str], needed: Sequence[str]) -> Path | None:
     from huggingface_hub import snapshot_download
+
+    # The cache need hold only one format of weights.
+    for wanted in without(files, WEIGHTS[1]), without(files, WEIGHTS[0]):
+        with contextlib.suppress(OSError):  # as when some of them are missing
+            options: Any = {"allow_patterns": wanted, "local_files_only": True}
+            folder = Path(snapshot_download(name, **options))
+            if any((folder / f).exists() for f in needed if f in wanted):
+                return folder
+    return None
+
+
+def downloaded(name: str, files: list[str]) -> Path:
+    from huggingface_hub import model_info, snapshot_download
     from huggingface_hub.utils.tqdm import tqdm
 
     class NoBar(tqdm):
@@ -52,12 +79,15 @@ def downloaded(name: str, files: list[str]) -> Path:
             options["disable"] = True
             super().__init__(*args, **options)  # type: ignore[no-untyped-call]
 
+    # Asked first, since snapshot_download would wait for ever on a dead line.
+    listed = model_info(name, timeout=TIMEOUT, files_metadata=True).siblings
+    sizes = {file.rfilename: file.size or 0 for file in listed or []}
+    # Weights come in the first format that there is.
+    if any(fnmatch.filter(sizes, form) for form in forms_of(WEIGHTS[0])):
+        files = without(files, WEIGHTS[1])
+    wanted = {found for file in files for found in fnmatch.filter(sizes, file)}
+    megabytes = sum(sizes[file] for file in wanted) / 1e6
     download: Any = partial(snapshot_download, name, allow_patterns=files)
-    try:
-        planned = download(dry_run=True, tqdm_class=NoBar)
-    except OSError:  # offline, the cache may still have the files
-        planned = []
-    megabytes = sum(f.file_size for f in planned if f.will_download) / 1e6
     if megabytes < 1:
         return Path(download(tqdm_class=NoBar))
     downloads.info(f"Downloading {megabytes:,.0f} MB of {name}, once.")
@@ -76,18 +106,18 @@ def read_json(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged: {error}") from error
 
 
+def forms_of(whole: str) -> list[str]:
+    return [whole, f"{whole}.index.json", whole.replace(".", "-*-of-*.")]
+
+
 def weight_files(name: Name) -> list[Path]:
     """The one file of weights, or the shards that an index lists."""
+    either = [form for whole in WEIGHTS for form in forms_of(whole)]
+    folder = fetched(name, either, either)
     for whole in WEIGHTS:
-        patterns = [
-            whole,
-            f"{whole}.index.json",
-            whole.replace(".", "-*-of-*."),
-        ]
-        folder = fetched(name, patterns)
         if (folder / whole).exists():
             return [folder / whole]
-        if (index := folder / patterns[1]).exists():
+        if (index := folder / forms_of(whole)[1]).exists():
             shards = read_json(index).get("weight_map")
             listed = shards.values() if isinstance(shards, dict) else ()
             files = sorted(set(map(str, listed)))
@@ -97,8 +127,18 @@ def weight_files(name: Name) -> list[Path]:
     raise FileNotFoundError(f"There is no {' or '.join(WEIGHTS)} in {name}.")
 
 
+def refuse_a_pointer(path: Path) -> None:
+    with path.open("rb") as file:
+        if file.read(24) == b"version https://git-lfs.":
+            raise ValueError(
+                f"{path} is only a pointer of Git LFS. Run `git lfs pull` in "
+                "its folder to fetch the file."
+            )
+
+
 def read_tensors(path: Path) -> dict[str, Tensor]:
     """A file's tensors as float32. They are copies, not views of the file."""
+    refuse_a_pointer(path)
     try:
         if path.suffix == ".safetensors":
             found = load_file(path)

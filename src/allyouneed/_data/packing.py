@@ -14,16 +14,16 @@ import numpy as np
 import safetensors.numpy
 
 from .._support.folder import blaming
-from .._support.places import place_of, placed
 from .._support.writing import write_atomically
 from ..batching import Example
 from ..files import Pair
 from ..tokenizer import EOS, Tokenizer, normalize
+from .places import place_of, placed
 
 DATA = "data.safetensors"
 
 
-class Packed(Sequence[Example]):
+class TokenArrays(Sequence[Example]):
     """Examples in two arrays, which behave like a list of them."""
 
     def __init__(self, tokens: np.ndarray, bounds: np.ndarray) -> None:
@@ -113,7 +113,7 @@ class Data(NamedTuple):
     """A run's tokenizer, training examples and validation pairs."""
 
     tokenizer: Tokenizer
-    examples: Packed
+    examples: TokenArrays
     validation: list[Pair]
     familiar_length: int  # tokens, exceeded by one source in a thousand
 
@@ -128,7 +128,9 @@ class Data(NamedTuple):
         try:
             with blaming(path), safetensors.safe_open(path, "np") as file:
                 validation, familiar = json.loads(file.metadata()["facts"])
-                examples = Packed(*map(file.get_tensor, ["tokens", "bounds"]))
+                examples = TokenArrays(
+                    *map(file.get_tensor, ["tokens", "bounds"])
+                )
         except (ValueError, FileNotFoundError):
             return None  # it can be made again
         pairs = [(source, target) for source, target in validation]

@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Iterator
 
-from .._support.places import placed
 from .archives import Source
+from .places import placed
 
 
 def aligned(

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from .messages import say
+from .._support.messages import say
 
 Place = tuple[Any, int]  # the file, or "" if there is none, and the line
 

@@ -25,7 +25,8 @@ COMPRESSIONS: dict[str, tuple[str, Any]] = {
 UNREAD = ".tar", ".tgz", ".7z", ".rar", ".zst"
 # What the zips of Tatoeba, OPUS and macOS hold beside the text.
 EXTRAS = re.compile(
-    r"(.*/)?([._]|readme|licen[cs]e|info$).*|.*(/|\.(xml|ids|scores|md|yaml))",
+    r"(.*/)?(\.[^/]+|_about.*|(readme|licen[cs]e|info)(\.\w+)?)|__MACOSX/.*"
+    r"|.*(/|\.(xml|ids|scores|md|yaml))",
     re.IGNORECASE,
 )
 DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
@@ -96,7 +97,19 @@ class Source(NamedTuple):
                 stream = io.BufferedReader(counted, 1 << 16)
             yield stream
 
+    def refuse_a_bomb(self) -> None:
+        """Unpack ahead while it shrinks suspiciously: lines are far slower."""
+        with self.open() as stream:
+            counted = stream.raw
+            while (
+                stream.read(1 << 20)
+                and counted.count > 50 * counted.file.tell()
+            ):
+                pass
+
     def lines(self, encoding: str) -> Iterator[str]:
+        if self.compression and self.path.is_file():
+            self.refuse_a_bomb()
         with self.open() as stream:
             yield from decoded(stream, self.name, encoding)
 
@@ -105,7 +118,11 @@ class Source(NamedTuple):
 def whole(name: object, kind: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, RuntimeError) as error:  # RuntimeError: a password
+    except RuntimeError as error:  # a password, or a method such as Deflate64
+        raise ValueError(
+            f"{name} can't be unpacked here ({error}). Unpack it yourself."
+        ) from error
+    except DAMAGE as error:
         raise ValueError(
             f"{name} is not a whole {kind} file ({error}). Fetch it again, "
             "or correct its name if it is plain text."

@@ -2,19 +2,25 @@
 
 import contextlib
 import csv
+import io
 import itertools
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
 
 import python_calamine
 
 from .._support.messages import warn
-from .archives import Source, listing
+from .archives import Source, listing, whole
 
 Row = tuple[int, list[str]]  # its line, and its cells
 HEAD = 100  # rows from which a table's layout is judged
 MAX_SHEET = 10**9  # bytes, unpacked: a spreadsheet is read whole
+ROW = re.compile(rb'<(?:\w+:)?row\b[^>]*? r="(\d+)')
+PLACE = re.compile(rb'(<(?:\w+:)?(?:row|c)\b[^>]*? r="[A-Z]*)(\d+)')
 QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -93,14 +99,48 @@ def text_rows(source: Source, encoding: str, is_csv: bool) -> Iterator[Row]:
         yield number, list(map(unescaped, cells)) if '""' in line else cells
 
 
+def without_gaps(path: Path) -> tuple[Any, dict[int, int]]:
+    """An .xlsx file with its rows renumbered, and each one's real number.
+
+    The reader takes memory for every cell above the last, even a stray one.
+    """
+    with zipfile.ZipFile(path) as old:
+        files = {name: old.read(name) for name in old.namelist()}
+    sheets = [name for name in files if name.startswith("xl/worksheets/")]
+    used = {int(row) for name in sheets for row in ROW.findall(files[name])}
+    most = max((files[name].count(b"row>") for name in sheets), default=0)
+    used |= set(range(1, most + 1))  # a row need not give its number
+    if max(used, default=0) < 2 * len(used) + 10_000:
+        return path, {}
+    places = {row: place for place, row in enumerate(sorted(used), start=1)}
+    for name in sheets:
+        files[name] = PLACE.sub(
+            lambda m: b"%b%d" % (m[1], places.get(int(m[2]), 1)), files[name]
+        )
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as new:
+        for name, data in files.items():
+            new.writestr(name, data)
+    copy.seek(0)
+    return copy, {place: row for row, place in places.items()}
+
+
 def sheet_rows(source: Source) -> Iterator[Row]:
-    """The rows of the first sheet that has anything on it."""
-    if source.path.suffix.lower() != ".xls":  # the others are zips
-        listing(source.path, MAX_SHEET)
+    """The rows of the first visible sheet that has anything on it."""
+    file, numbers = source.path, dict[int, int]()
+    if (suffix := file.suffix.lower()) != ".xls":  # the others are zips
+        listing(file, MAX_SHEET)
+    if suffix in (".xlsx", ".xlsm"):
+        with whole(file, "zip"):
+            file, numbers = without_gaps(file)
+    visible = python_calamine.SheetVisibleEnum.Visible
     try:
-        with python_calamine.load_workbook(source.path) as book:
-            sheets = map(book.get_sheet_by_name, book.sheet_names)
-            filled = [sheet for sheet in sheets if sheet.height]
+        with python_calamine.load_workbook(file) as book:
+            names = (
+                s.name for s in book.sheets_metadata if s.visible == visible
+            )
+            filled = [
+                s for s in map(book.get_sheet_by_name, names) if s.height
+            ]
     except python_calamine.CalamineError as error:
         raise ValueError(
             f"{source.path} can't be read as a spreadsheet ({error})."
@@ -109,10 +149,11 @@ def sheet_rows(source: Source) -> Iterator[Row]:
         warn(f"Only the first sheet of {source.path} is read, not {others}.")
     for sheet in filled[:1]:
         for number, row in enumerate(sheet.to_python(False), start=1):
-            yield number, list(map(as_text, row))
+            yield numbers.get(number, number), list(map(as_text, row))
 
 
 def as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value)
+    is_missing = value is None or value != value  # as NaN is
+    return "" if is_missing else str(value)

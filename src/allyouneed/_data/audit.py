@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.messages import say
-from .._support.places import report
 from ..batching import encode_pairs
 from ..corpus import twin_key
 from ..files import Pair
 from ..tokenizer import UNK, Tokenizer
-from .packing import Data, Packed, Text
+from .packing import Data, Text, TokenArrays
+from .places import report
 
 SAMPLE = 500_000
 RUN = 50  # lines, about one article
@@ -121,7 +121,7 @@ def audit(
     tokenizer: Tokenizer,
     limit: int,
 ) -> Data:
-    packed = Packed.encode(text, tokenizer)
+    packed = TokenArrays.encode(text, tokenizer)
     lengths, given = np.diff(packed.bounds), isinstance(validation, Text)
     judged, key = (
         Held({twin_key(source) for source, _ in validation})
@@ -131,14 +131,8 @@ def audit(
     shared = np.fromiter((key(s) in judged for s, _ in text), bool, text.count)
     faults = find_faults(lengths, limit)
     kept = ~np.any(list(faults.values()), axis=0)
-    # Only a published vocabulary has gaps, and no search ever writes UNK.
+    # A run that 0.2.0 began may have a published vocabulary with gaps.
     unspelled = kept & packed.targets_with(UNK)
-    if unspelled.sum() > kept.sum() / 2:
-        raise ValueError(
-            f"This model's vocabulary can't spell {unspelled.sum():,} of the "
-            f"{kept.sum():,} translations. Fine-tune a model that writes "
-            "this language, or leave out --init."
-        )
     faults["with a target that the vocabulary can't spell"] = unspelled
     kept &= ~unspelled
     held = kept & shared & (not given)
@@ -161,7 +155,7 @@ def audit(
     pairs = validation if isinstance(validation, Text) else distinct
     return Data(
         tokenizer,
-        Packed(packed.tokens, packed.bounds[kept]),
+        TokenArrays(packed.tokens, packed.bounds[kept]),
         usable(pairs, tokenizer, limit),
         math.ceil(np.quantile(lengths[kept, 0], 0.999)),
     )

@@ -1,0 +1,1 @@
+"""Sentence pairs: reading files, choosing columns, the audit, and packing."""

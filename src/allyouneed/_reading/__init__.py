@@ -1,1 +1,0 @@
-"""Readers of corpus formats. `files` and `tables` are their interface."""
