@@ -421,11 +421,11 @@ def test_fine_tuning_learns_the_characters_that_are_lacking(
     assert tuned.score(odd[:1]) > tuned.score([turned])
 
     export_transformers(tuned, tmp_path / "out")
-    _, theirs = in_transformers(tmp_path / "out")
-    ids = theirs(text_target=PAIRS[0][1] + " €").input_ids
-    ours = tuned.tokenizer.target.encode(PAIRS[0][1] + " €") + [EOS]
-    assert ids == [tuned.tokenizer.target.order[i] for i in ours]
-    assert_same_greedy_tokens(tuned, tmp_path / "out", name)
+    model, tokenizer = in_transformers(tmp_path / "out")
+    inputs, labels = their_inputs(tokenizer, name, odd[:1])
+    loss = model(**inputs, labels=labels.input_ids).loss.item()
+    [ours] = tuned.score(odd[:1])
+    assert -ours == pytest.approx(loss * len(target), abs=0.02)
 
 
 @pytest.mark.parametrize("name", EVERY)

@@ -15,6 +15,7 @@ from ..tokenizer import EOS, UNK
 from .tokenizer import PublishedTokenizer, Side
 
 Files = dict[str, bytes]
+SPLITTERS = "source.spm", "target.spm"  # Marian's
 SENTINELS = 100  # T5's <extra_id_N>, which follow the pieces of spiece.model
 
 
@@ -23,6 +24,18 @@ def lacking(side: Side, letters: set[str]) -> list[str]:
     unknown = "".join(c for c in letters if UNK in side.encode(c))
     normalised = set(unicodedata.normalize("NFKC", unknown))
     return sorted(c for c in normalised if UNK in side.encode(c))
+
+
+def with_pieces(files: Files, name: str, new: list[str]) -> int:
+    """Adds them to a SentencePiece file, and returns its number of pieces."""
+    messages: Any = sentencepiece_model_pb2
+    proto = messages.ModelProto.FromString(files[name])
+    scores = {piece.piece: piece.score for piece in proto.pieces}
+    lowest = min(scores.values())
+    for piece in (piece for piece in new if piece not in scores):
+        proto.pieces.add(piece=piece, score=lowest)
+    files[name] = proto.SerializeToString()
+    return len(proto.pieces)
 
 
 def in_marian(files: Files, name: str, new: list[str], rows: int) -> int:
@@ -56,13 +69,7 @@ def in_t5(files: Files, new: list[str], rows: int) -> int:
         pieces += [[piece, lowest] for piece in later + new]
         files["tokenizer.json"] = json.dumps(whole).encode()
         return max(rows, len(pieces) + 1)
-    messages: Any = sentencepiece_model_pb2
-    proto = messages.ModelProto.FromString(files["spiece.model"])
-    lowest = min(piece.score for piece in proto.pieces)
-    for piece in new:
-        proto.pieces.add(piece=piece, score=lowest)
-    files["spiece.model"] = proto.SerializeToString()
-    return max(rows, len(proto.pieces) + SENTINELS + 1)
+    return max(rows, with_pieces(files, "spiece.model", new) + SENTINELS + 1)
 
 
 def with_characters(
@@ -78,6 +85,9 @@ def with_characters(
         return old
     files, rows = dict(old.files), old.settings["rows"]
     settings = json.loads(files.get("tokenizer_config.json", "{}"))
+    for name, letters_lacking in zip(SPLITTERS, sides, strict=True):
+        if name in files:
+            with_pieces(files, name, letters_lacking)
     if old.settings["family"] == "t5":
         rows = [in_t5(files, new, rows[0])] * 2
     elif settings.get("separate_vocabs"):
