@@ -94,6 +94,11 @@ def test_one_known_language_places_the_other(read):
     )
 
 
+def test_a_file_without_the_source_language_keeps_its_order(read):
+    assert read(("de", "fr"), *PAIRS, languages="en-de") == PAIRS
+    assert read(("de", "fr"), *PAIRS, languages="mul-de") == TURNED
+
+
 @pytest.mark.parametrize(
     "name, cells",
     [

@@ -104,6 +104,12 @@ def by_rule(columns: Sequence[Column], wish: Wish) -> list[list[int]]:
     ]
     roles = [[i for i in text if columns[i].role == role] for role in (0, 1)]
     pool = sum(roles, []) if all(roles) else named if named[1:] else text
+    # A file from another source language says nothing about the model's target.
+    is_foreign = (
+        bool(sides) and not sides[0] and language_of(wish.languages[0])
+    )
+    if is_foreign and all(columns[i].language for i in pool):
+        sides = []
     for source, target in (
         [[i for i in s if i in pool] for s in sides or [[], []]],
         roles,
