@@ -15,10 +15,11 @@ TEXT = PAGE.read_text(encoding="utf-8")
 
 
 def test_the_map_names_real_parts(small):
-    rows = re.findall(r"^\| `([\w.]+)` \| \[?`(\w+)`", TEXT, re.M)
-    assert len(rows) == 10
-    for name, kind in rows:
-        assert type(small.model.get_submodule(name)).__name__ == kind
+    [tree], path = re.findall("```text\n(.*?)```", TEXT, re.S), []
+    for line in tree.splitlines():
+        name, kind, *_ = line.split()
+        path[line.index(name) // 2 :] = [name]
+        assert type(small.model.get_submodule(".".join(path))).__name__ == kind
 
 
 def test_the_examples_run():
