@@ -248,7 +248,12 @@ def queries(frame):
 
 
 @pytest.mark.slow
-def test_the_table_is_drawn_and_labelled_as_chosen(explorer, visit):
+def test_the_table_is_drawn_and_labelled_as_chosen(translator, visit):
+    deeper = untrained(
+        translator.tokenizer, encoder_layers=1, decoder_layers=2
+    )
+    deeper.model.max_length = 24  # it would write up to its limit
+    explorer = explain([REPEATS, "Hello."], deeper)
     frame = visit(explorer)
     for sentence, kind, layer, head in [
         (0, "cross", 1, 0),

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
@@ -114,12 +113,13 @@ def test_capitals_and_sentences_are_as_in_the_package(
 
 
 def test_heads_that_are_off_add_nothing(engine):
-    name = "decoder.layers.1.cross_attention"
+    names = [f"decoder.layers.{n}.cross_attention" for n in range(3)]
     model, tokenizer = bundled()
-    with torch.no_grad():
-        model.get_submodule(name).sublayer.output.weight[:, 32:] = 0
+    for name in names:
+        model.get_submodule(name).sublayer.output.weight.data[:, 32:] = 0
     wanted = tokenizer.decode(plain.greedy(model, tokenizer.encode(ENGLISH)))
-    found = greedy(engine, ENGLISH, [f"{name}.{head}" for head in range(1, 6)])
+    off = [f"{name}.{head}" for name in names for head in range(1, 6)]
+    found = greedy(engine, ENGLISH, off)
     assert found == wanted != GERMAN
 
 

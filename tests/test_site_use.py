@@ -113,8 +113,15 @@ def test_a_query_can_be_chosen_by_keyboard(explorer):
     for key in "Tab", *["ArrowDown"] * 5:
         explorer.keyboard.press(key)
     reading = explorer.locator(".chart-reading")
-    expect(reading).to_contain_text("▁Katze attends to ▁cat 0.68")
-    expect(explorer.locator("svg text", has_text="0.68")).to_be_visible()
+    layer, head = (
+        int(explorer.input_value(f"[name={n}]")) for n in ("layer", "head")
+    )
+    view = explain(SENTENCE).sentences[0]["cross"]
+    row = view["queries"].index("▁Katze") * len(view["keys"])
+    weights = view["weights"][layer - 1][head]
+    weight = f"{weights[row + view['keys'].index('▁cat')] / 1000:.2f}"
+    expect(reading).to_contain_text(f"▁Katze attends to ▁cat {weight}")
+    expect(explorer.locator("svg text", has_text=weight)).to_be_visible()
 
 
 def test_only_the_layers_that_exist_are_offered(explorer):
